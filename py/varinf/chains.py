@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from varinf import convergence
+from varinf import convergence, export
 from varinf.arrays import Array
 from varinf.message import Message
 from varinf.table import Table, number
@@ -124,12 +124,10 @@ class Chains:
         return not self.problems
 
     def to_arviz(self) -> Any:
-        """The draws as ArviZ's `InferenceData`. ArviZ must be installed."""
-        import arviz
-
+        """The draws for ArviZ, which must be installed."""
         columns = dict(zip(self.names, np.moveaxis(self.draws, 2, 0), strict=True))
         statistics = {"diverging": self.diverging, "n_steps": self.steps}
-        return arviz.from_dict(
+        return export.to_arviz(
             posterior=self.by_name(self.draws) if self.by_name else columns,
             sample_stats={key: value for key, value in statistics.items() if value is not None},
         )

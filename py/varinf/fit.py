@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from varinf import export
 from varinf.arrays import Array
 from varinf.constraints import Constraint, Real
 from varinf.gaussian import Gaussian
@@ -87,10 +88,8 @@ class Fit:
         return self.model.log_density(self.q.transform(noise)) - self.q.log_density_of_noise(noise)
 
     def to_arviz(self, n: int = 4000, seed: int = 0) -> Any:
-        """`n` draws as one chain of an ArviZ `InferenceData`. ArviZ must be installed."""
-        import arviz
-
-        return arviz.from_dict(posterior=self.model.by_name(self.sample(n, seed)[None]))
+        """`n` draws as one chain for ArviZ, which must be installed."""
+        return export.to_arviz(posterior=self.model.by_name(self.sample(n, seed)[None]))
 
     def table(self) -> Table:
         """The means and sds, with the ELBO and whether the fit converged."""

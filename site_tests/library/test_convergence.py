@@ -71,6 +71,14 @@ def test_chains_summarise_print_and_export():
     assert "b&lt;" in chains._repr_html_()
 
 
+def test_chains_export_to_arviz_1_which_takes_its_groups_in_one_dict(monkeypatch):
+    monkeypatch.setattr(arviz, "__version__", "1.0.0")
+    monkeypatch.setattr(arviz, "from_dict", lambda data: data)
+    groups = Chains(np.zeros((4, 50, 1)), ["a"]).to_arviz()
+    assert list(groups) == ["posterior"]
+    assert groups["posterior"]["a"].shape == (4, 50)
+
+
 def test_chains_name_their_problems():
     draws = np.random.default_rng(0).standard_normal((4, 500, 2))
     assert "500 of the" in repr(Chains(draws, ["a", "b"], diverging=np.eye(4)[[0] * 500].T))
