@@ -94,8 +94,11 @@ class Model:
     def free_point(self, start: ArrayLike | Mapping[str, ArrayLike]) -> Array:
         """One point `(dim,)`, from free numbers or from a dict of constrained values."""
         if isinstance(start, Mapping):
+            layout = self.parameters
+            if self.names != layout.names and start.keys() != {b.name for b in layout.blocks}:
+                layout = Parameters(dict.fromkeys(self.names, Real()))  # one number for each label
             with np.errstate(all="ignore"):
-                point = self.parameters.unconstrain(self.parameters.join(start, (), "start")[None])
+                point = self.parameters.unconstrain(layout.join(start, (), "start")[None])
         else:
             point = np.atleast_1d(np.asarray(start, dtype=float))[None]
         if point.shape != (1, self.dim):

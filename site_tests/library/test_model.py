@@ -33,6 +33,16 @@ def test_named_parameters_include_the_jacobian_and_autograd_follows_it():
     np.testing.assert_allclose(model.free_point({"rate": rate, "w": w}), u[0])
 
 
+def test_a_start_may_use_the_labels_of_the_unknowns():
+    model = Model(bowl, names=["intercept", "slope"])
+    assert model.free_point({"slope": 2, "intercept": 1}).tolist() == [1, 2]
+    assert model.free_point({"z": [1, 2]}).tolist() == [1, 2]
+    with pytest.raises(ShapeError, match=r"keys \['intercept', 'slope'\]"):
+        model.free_point({"slope": 2})
+    labelled = Model(bowl, parameters={"z": Positive(2)}, names=["a", "b"])
+    assert labelled.free_point({"a": 1, "b": np.e}) == pytest.approx([0, 1])
+
+
 @pytest.mark.parametrize(
     "function",
     [
