@@ -11,10 +11,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from varinf.arrays import Array
-
-
-def _log_sigmoid(u: Array) -> Array:
-    return -np.logaddexp(0.0, -u)
+from varinf.densities import log_sigmoid
 
 
 def _sums_from_the_right(values: Array) -> Array:
@@ -103,16 +100,16 @@ class Interval(Constraint):
         return f"Interval({self.low}, {self.high}{f', {self.size}' if self.size else ''})"
 
     def constrain(self, u: Array) -> Array:
-        return self.low + (self.high - self.low) * np.exp(_log_sigmoid(u))
+        return self.low + (self.high - self.low) * np.exp(log_sigmoid(u))
 
     def unconstrain(self, z: Array) -> Array:
         return np.log(z - self.low) - np.log(self.high - z)
 
     def log_jacobian(self, u: Array) -> Array:
-        return (math.log(self.high - self.low) + 2 * _log_sigmoid(u) - u).sum(axis=1)
+        return (math.log(self.high - self.low) + 2 * log_sigmoid(u) - u).sum(axis=1)
 
     def pull_back(self, u: Array, z: Array, gradient: Array) -> Array:
-        slope = (self.high - self.low) * np.exp(2 * _log_sigmoid(u) - u)
+        slope = (self.high - self.low) * np.exp(2 * log_sigmoid(u) - u)
         return gradient * slope - np.tanh(u / 2)
 
 
@@ -156,8 +153,8 @@ class Simplex(Constraint):
 
     def _log_weights(self, u: Array) -> Array:
         zero = np.zeros((len(u), 1))
-        log_left = np.cumsum(_log_sigmoid(self._offset - u), axis=1)
-        return np.hstack([_log_sigmoid(u - self._offset), zero]) + np.hstack([zero, log_left])
+        log_left = np.cumsum(log_sigmoid(self._offset - u), axis=1)
+        return np.hstack([log_sigmoid(u - self._offset), zero]) + np.hstack([zero, log_left])
 
     def constrain(self, u: Array) -> Array:
         return np.exp(self._log_weights(u))
@@ -172,5 +169,5 @@ class Simplex(Constraint):
 
     def pull_back(self, u: Array, z: Array, gradient: Array) -> Array:
         by_log_weight = gradient * z + 1
-        share = np.exp(_log_sigmoid(u - self._offset))
+        share = np.exp(log_sigmoid(u - self._offset))
         return by_log_weight[:, :-1] - share * _sums_from_the_right(by_log_weight)[:, :-1]

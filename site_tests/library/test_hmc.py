@@ -1,4 +1,4 @@
-"""Metropolis's reference chain, plain HMC, and one move of the No-U-Turn sampler."""
+"""Plain HMC, and one move of the No-U-Turn sampler."""
 
 import numpy as np
 import pytest
@@ -6,13 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from varinf.convergence import ess
 from varinf.hmc import hmc_step, leapfrog
-from varinf.logistic import logistic_regression
-from varinf.metropolis import metropolis
 from varinf.no_u_turn import Point, Trajectory, together
-from varinf.shop import returns
-from varinf.stochastic import stochastic_vi
 
 SHAPES = np.array([2.0, 6.0])
 
@@ -25,15 +20,6 @@ def log_gamma(z):
 def assert_log_gamma(z):
     for column, shape in zip(z.T, SHAPES, strict=True):
         assert stats.kstest(column, stats.loggamma(shape).cdf).pvalue > 0.001
-
-
-def test_the_reference_metropolis_chain_is_worth_120_to_150_draws():
-    rng = np.random.default_rng(42)
-    delay, returned = returns(rng)
-    log_joint, gradient = logistic_regression(np.column_stack([np.ones(40), delay]), returned)
-    stochastic_vi(gradient, 2, rng)
-    chain, _ = metropolis(log_joint, [0, 0], 20000, 0.25, rng)
-    assert [ess(column) for column in chain[2000:].T] == pytest.approx([120, 150], abs=3)
 
 
 def test_one_leapfrog_step_by_hand():
