@@ -24,6 +24,7 @@ from varinf.fit import Fit
 from varinf.fixed_draws import Survey, Target, balanced_noise, survey
 from varinf.fresh_elbo import fresh_elbo
 from varinf.gaussian import Gaussian
+from varinf.jumps import hidden_jump
 from varinf.message import Message
 from varinf.model import Model, require_model
 from varinf.newton import WIDEST, approach
@@ -67,7 +68,7 @@ def advi(
     draws = max(16, 4 * model.dim) if full or model.dim <= 400 else 32
     noise = balanced_noise(draws, model.dim, rng)
     with np.errstate(all="ignore"):  # Trial steps may overflow, and are then refused.
-        first = first_survey(model, model.value_and_gradient, point, noise, full)
+        first = first_survey(model, point, noise, full)
         here = approach(model.value_and_gradient, first, tolerance=0.05 * model.dim)
         q, reason = here.q, flatness(model, here)
         # Far along a flat direction, rounding spoils the finite differences.
@@ -78,6 +79,7 @@ def advi(
         known = here.sees_correlation and here.elbo > -math.inf
         elbo, error = fresh_elbo(model, q, rng, here.curvature if known else None)
         reason = reason or (endless_ridge(model, here, rng) if elbo > -math.inf else not_finite())
+        reason = reason or hidden_jump(model, q, rng)
     report("Fitting", 1.0)
     return Fit(model, q, family, elbo, error, converged=not reason, reason=reason)
 

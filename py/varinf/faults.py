@@ -6,16 +6,20 @@ import numpy as np
 
 from varinf.arrays import Array
 from varinf.errors import DensityError, GradientError
-from varinf.fixed_draws import Survey, Target, survey
+from varinf.fixed_draws import Survey, survey
 from varinf.gaussian import Gaussian
 from varinf.message import Message
 from varinf.model import Model
 
 
-def _describe(model: Model, point: Array) -> str:
+def describe(model: Model, point: Array) -> str:
+    """A point `(dim,)` as the model's named values, for a message."""
     values = model.constrain(point[None])[0]
-    shown = [f"{name} = {value:.4g}" for name, value in zip(model.names, values, strict=True)]
-    return ", ".join(shown[:6] + ["…"] * (len(shown) > 6))
+    return _first_few([f"{n} = {v:.4g}" for n, v in zip(model.names, values, strict=True)])
+
+
+def _first_few(items: list[str]) -> str:
+    return ", ".join(items[:6] + ["…"] * (len(items) > 6))
 
 
 def default_start(model: Model, rng: np.random.Generator) -> Array:
@@ -31,11 +35,12 @@ def default_start(model: Model, rng: np.random.Generator) -> Array:
     return far[np.argmax(finite)] if finite.any() else near[0]
 
 
-def first_survey(model: Model, target: Target, start: Array, noise: Array, full: bool) -> Survey:
+def first_survey(model: Model, start: Array, noise: Array, full: bool) -> Survey:
     """A survey of a very narrow q at `start`, or an error that says what is not finite there."""
     for width in (1e-3, 1e-6, 1e-9):
         scale = width * np.maximum(1, 1e-6 * np.abs(start))
-        here = survey(target, Gaussian(start, np.diag(scale) if full else scale), noise)
+        q = Gaussian(start, np.diag(scale) if full else scale)
+        here = survey(model.value_and_gradient, q, noise)
         if here.elbo > -math.inf:
             return here
     points = np.vstack([start, here.q.transform(noise)])
@@ -43,14 +48,14 @@ def first_survey(model: Model, target: Target, start: Array, noise: Array, full:
     if not np.isfinite(values).all():
         row = np.argmin(np.isfinite(values))
         raise DensityError(
-            f"The log density is {values[row]} at {_describe(model, points[row])}, and no finite "
+            f"The log density is {values[row]} at {describe(model, points[row])}, and no finite "
             "place to start was found. Look for NaN or infinite values in the data, declare a "
             "constraint for each bounded parameter, or pass a start= where it is finite."
         )
     row, column = np.unravel_index(np.argmax(np.abs(gradients)), gradients.shape)
     raise GradientError(
         f"The gradient in {model.free_names[column]} is {gradients[row, column]:.4g} at "
-        f"{_describe(model, points[row])}, where the log density is {values[row]:.4g}. "
+        f"{describe(model, points[row])}, where the log density is {values[row]:.4g}. "
         "Correct the gradient, or pass a start= nearer to the posterior."
     )
 
@@ -77,7 +82,7 @@ def require_right_gradient(model: Model, q: Gaussian, rng: np.random.Generator) 
             abs(middle - coarse), abs(middle - fine)
         ):
             raise GradientError(
-                f"The gradient does not match the log density. At {_describe(model, point[0])}, "
+                f"The gradient does not match the log density. At {describe(model, point[0])}, "
                 f"the slope in {model.free_names[column]} (unconstrained) is {middle:.5g} by "
                 f"finite differences, but the gradient gives {gradient[column]:.5g}."
             )
@@ -120,7 +125,7 @@ def improper(model: Model, involved: Array) -> str:
     return Message(
         "The posterior is flat along a direction that involves {names}, so it may be improper. "
         "Give each parameter a proper prior, or remove one that the data cannot identify.",
-        names=", ".join(names[:6] + ["…"] * (len(names) > 6)),
+        names=_first_few(names),
     )
 
 

@@ -53,7 +53,7 @@ def laplace(
     noise = balanced_noise(2 * model.dim + 4, model.dim, rng)
     with np.errstate(all="ignore"):
         # The plain density goes first, since a q of its width slides over small bumps and kinks.
-        first = first_survey(model, model.value_and_gradient, point, noise, full=True)
+        first = first_survey(model, point, noise, full=True)
         here = approach(model.value_and_gradient, first, tolerance=model.dim)
         q, reason = here.q, flatness(model, here)
         require_right_gradient(model, first.q if reason else q, rng)
