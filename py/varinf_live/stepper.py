@@ -130,3 +130,8 @@ def tex(value: float, digits: int = 3) -> str:
         mantissa, exponent = f"{value:.2e}".split("e")
         return rf"{mantissa} \times 10^{{{int(exponent)}}}"
     return f"{value:z.{digits}f}"
+
+
+def aligned(*lines: str) -> str:
+    """One formula from several lines of TeX, lined up at each one's `&`."""
+    return r"\begin{aligned} " + r" \\ ".join(lines) + r" \end{aligned}"

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from varinf.estimators import reparameterised
-from varinf_live.steppers.reparameterisation import LANDSCAPE, STEPPER, Step, kl
+from varinf_live.steppers._reparameterisation_ascent import Step, kl
+from varinf_live.steppers._reparameterisation_charts import LANDSCAPE
+from varinf_live.steppers.reparameterisation import STEPPER
 
 DEFAULTS = {control.name: control.value for control in STEPPER.controls}
 CONTROLS = st.fixed_dictionaries({c.name: st.floats(c.low, c.high) for c in STEPPER.controls})

@@ -17,7 +17,7 @@ from varinf.normal_gamma import (
     update_precision,
 )
 from varinf_live.charts import Axis, Chart, Dots, Handle, Line
-from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, Table, tex
+from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, Table, aligned, tex
 
 PRIOR = NormalGamma(mean=1, strength=1, shape=2, rate=0.2)
 HALF_STEPS = 8
@@ -79,10 +79,11 @@ def _explain_mean(count: int, q_mu: Normal, q_tau: Gamma) -> tuple[str, str]:
             r"Hold $q(\tau)$ and update $q(\mu)$. Its centre comes from the data and the prior "
             r"alone, and its width from $\mathbb{E}_q[\tau]$."
         ),
-        rf"\begin{{aligned}} m &= {tex(q_mu.mean)} \\"
-        r"1/s^2 &= (\lambda_0 + N)\,\mathbb{E}_q[\tau] \\"
-        rf"&= {PRIOR.strength + count:g} \times {tex(q_tau.mean)} = {tex(q_mu.precision, 1)}"
-        r"\end{aligned}",
+        aligned(
+            f"m &= {tex(q_mu.mean)}",
+            r"1/s^2 &= (\lambda_0 + N)\,\mathbb{E}_q[\tau]",
+            rf"&= {PRIOR.strength + count:g} \times {tex(q_tau.mean)} = {tex(q_mu.precision, 1)}",
+        ),
     )
 
 
@@ -92,10 +93,11 @@ def _explain_precision(q_tau: Gamma) -> tuple[str, str]:
             r"Hold $q(\mu)$ and update $q(\tau)$. The larger the squared errors that $q(\mu)$ "
             "expects, the lower the precision."
         ),
-        r"\begin{aligned} b &= b_0 + \tfrac12\,\mathbb{E}_q[R(\mu)] \\"
-        rf"&= {PRIOR.rate} + {tex(q_tau.rate - PRIOR.rate)} \\"
-        rf"\mathbb{{E}}_q[\tau] &= {q_tau.shape:g} / {tex(q_tau.rate)} = {tex(q_tau.mean)}"
-        r"\end{aligned}",
+        aligned(
+            r"b &= b_0 + \tfrac12\,\mathbb{E}_q[R(\mu)]",
+            f"&= {PRIOR.rate} + {tex(q_tau.rate - PRIOR.rate)}",
+            rf"\mathbb{{E}}_q[\tau] &= {q_tau.shape:g} / {tex(q_tau.rate)} = {tex(q_tau.mean)}",
+        ),
     )
 
 

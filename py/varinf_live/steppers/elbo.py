@@ -7,7 +7,7 @@ from varinf.kl import kl
 from varinf.message import Message
 from varinf.shop import couriers_joint
 from varinf_live.charts import Area, Axis, Bars, Chart, Dots, Handle, Line
-from varinf_live.stepper import Frame, Preset, Slider, Stepper, tex
+from varinf_live.stepper import Frame, Preset, Slider, Stepper, aligned, tex
 
 JOINT = couriers_joint()
 LOG_JOINT = np.log(JOINT)
@@ -22,10 +22,6 @@ LANDSCAPE = [
     Line([0, 1], [LOG_EVIDENCE] * 2, colour="p", label=Message("log evidence")),
     Line(FAST, BOUND, colour="q", label=Message("ELBO")),
 ]
-
-
-def lines(*rows: str) -> str:
-    return r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"
 
 
 def frames(fast: float) -> list[Frame]:
@@ -69,7 +65,7 @@ def frames(fast: float) -> list[Frame]:
     return [
         frame(
             Message("Slide $q$. What the ELBO gains, the KL loses: their sum is the log evidence."),
-            lines(
+            aligned(
                 r"&\mathrm{ELBO} + \mathrm{KL}",
                 rf"&= {tex(bound, 4)} + {tex(gap, 4)}",
                 rf"&= {tex(bound + gap, 4)}",
@@ -77,7 +73,7 @@ def frames(fast: float) -> list[Frame]:
         ),
         frame(
             Message("The energy is the average of the log joint under $q$: the dashed line."),
-            lines(
+            aligned(
                 r"&\mathbb{E}_q[\log p(x, z)]",
                 rf"&= {a} \log {JOINT[0]:g} + {b} \log {JOINT[1]:g}",
                 rf"&= {tex(energy, 4)}",
@@ -86,14 +82,16 @@ def frames(fast: float) -> list[Frame]:
         ),
         frame(
             Message("The entropy rewards doubt. It is largest at one half, and 0 at either end."),
-            lines(r"&\mathrm{H}(q)", rf"&= -{a} \log {a} - {b} \log {b}", rf"&= {tex(spread, 4)}"),
+            aligned(
+                r"&\mathrm{H}(q)", rf"&= -{a} \log {a} - {b} \log {b}", rf"&= {tex(spread, 4)}"
+            ),
             parts=2,
         ),
         frame(
             Message(
                 "Energy plus entropy is the ELBO. Neither needed the evidence or the posterior."
             ),
-            lines(
+            aligned(
                 r"&\mathrm{ELBO}(q)",
                 rf"&= {tex(energy, 4)} + {tex(spread, 4)}",
                 rf"&= {tex(bound, 4)}",
@@ -102,7 +100,7 @@ def frames(fast: float) -> list[Frame]:
         ),
         frame(
             Message("The KL from $q$ to the posterior is exactly the gap up to the log evidence."),
-            lines(
+            aligned(
                 r"&\mathrm{KL}(q \,\|\, p(z \mid x))",
                 rf"&= {a} \log \tfrac{{{a}}}{{{tex(POSTERIOR[0], 4)}}}"
                 rf" + {b} \log \tfrac{{{b}}}{{{tex(POSTERIOR[1], 4)}}}",

@@ -10,7 +10,7 @@ from varinf.arrays import Array
 from varinf.kl import kl_terms
 from varinf.message import Message
 from varinf_live.charts import Axis, Bars, Chart, Line, Mark, Text
-from varinf_live.stepper import Frame, Impossible, Numbers, Preset, Stepper, Table, tex
+from varinf_live.stepper import Frame, Impossible, Numbers, Preset, Stepper, Table, aligned, tex
 
 STATES = np.array([1, 2, 3])
 STATE_AXIS = Axis(Message("state"), 0.4, 3.6, ticks=[(1, "1"), (2, "2"), (3, "3")])
@@ -96,16 +96,15 @@ def term_caption(way: Direction, index: int) -> Message:
 def term_formula(way: Direction, index: int) -> str:
     a, b = f"{way.first}_{index + 1}", f"{way.second}_{index + 1}"
     weight, other = chance_tex(way.weights[index]), chance_tex(way.others[index])
-    return (
-        rf"\begin{{aligned}} {a} \log \frac{{{a}}}{{{b}}}"
-        rf" &= {weight} \log \frac{{{weight}}}{{{other}}} \\"
-        rf" &= {tex(way.terms[index], 4)} \end{{aligned}}"
+    return aligned(
+        rf"{a} \log \frac{{{a}}}{{{b}}} &= {weight} \log \frac{{{weight}}}{{{other}}}",
+        f"&= {tex(way.terms[index], 4)}",
     )
 
 
 def sum_formula(way: Direction) -> str:
     terms = " + ".join(tex(term, 4) for term in way.terms).replace("+ -", "- ")
-    return rf"\begin{{aligned}} &{way.name} \\ &= {terms} \\ &= {way.total} \end{{aligned}}"
+    return aligned(f"&{way.name}", f"&= {terms}", f"&= {way.total}")
 
 
 def chances_chart(p: Array, q: Array, index: int | None) -> Chart:
@@ -167,10 +166,7 @@ def frames(p: Sequence[float], q: Sequence[float]) -> list[Frame]:
         charts = [chances_chart(target, guess, index), terms_chart(terms, known)]
         return Frame(caption, formula, charts, table)
 
-    both = (
-        rf"\begin{{aligned}} {reverse.name} &= {reverse.total} \\"
-        rf" {forward.name} &= {forward.total} \end{{aligned}}"
-    )
+    both = aligned(f"{reverse.name} &= {reverse.total}", f"{forward.name} &= {forward.total}")
     steps = [
         frame(
             Message("Two scores for one pair of distributions. Press Next to work them out."), both

@@ -13,7 +13,7 @@ from varinf.kl_descent import LONGEST_STEP, descend
 from varinf.message import Message
 from varinf.shop import two_peaks_log_density as log_p
 from varinf_live.charts import Area, Axis, Chart, Dots, Handle, Line
-from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, tex
+from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, aligned, tex
 
 LOW, HIGH, SPACING = -2, 40, 0.25
 Z = np.arange(LOW, HIGH + SPACING, SPACING)
@@ -158,9 +158,9 @@ def frames(m: float, s: float, direction: str) -> list[Frame]:
                 Dots([mean], [scores[step]], colour="q", radius=7),
             ],
         )
-        formula = (
-            rf"\begin{{aligned}} q &= \mathcal{{N}}({tex(mean, 2)},\ {tex(sd, 2)}^2) \\"
-            rf" {way.name} &= {tex(scores[step])} \end{{aligned}}"
+        formula = aligned(
+            rf"q &= \mathcal{{N}}({tex(mean, 2)},\ {tex(sd, 2)}^2)",
+            f"{way.name} &= {tex(scores[step])}",
         )
         return Frame(captions[step], formula, [fit, valley])
 
