@@ -103,10 +103,15 @@ class Axis:
 
 @dataclass(frozen=True)
 class Chart:
-    """Marks, drawn in order and clipped to the axes. `description` stands in for the picture."""
+    """Marks, drawn in order and clipped to the axes. `description` stands in for the picture.
+
+    `equal_scale` widens one axis until a unit is as long on both, so that a circle looks round.
+    """
 
     description: str
     x: Axis
     y: Axis
     marks: Sequence[Mark]
     handles: Sequence[Handle] = ()
+    _: KW_ONLY
+    equal_scale: bool = False

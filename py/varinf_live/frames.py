@@ -58,6 +58,7 @@ def compute(name: str, values: Mapping[str, object]) -> dict[str, Any]:
             "y": _fields(chart.y),
             "marks": [places[id(mark)] for mark in chart.marks],
             "handles": [_fields(handle) for handle in chart.handles],
+            "equal_scale": chart.equal_scale,
         }
 
     return {

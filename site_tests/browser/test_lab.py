@@ -132,3 +132,18 @@ def test_the_finished_page_is_accessible_and_fits(visit, theme, width):
     lab.run()
     assert lab.tab.violations() == []
     assert lab.tab.overflow() == 0
+
+
+def test_long_numbers_on_the_chart_s_axis_stay_whole_and_apart_on_a_phone(visit):
+    lab = Lab(visit(viewport={"width": 360, "height": 740}))
+    rows = "".join(f"{100 + i},{10**7 + 10**4 * (i + i * i % 7)}\n" for i in range(30))
+    lab.give(f"size,price\n{rows}").choose("price", "size")
+    lab.run()
+    picture = lab.figures.locator(".vi-picture > svg")
+    expect(picture).to_be_visible()
+    width, *edges = picture.evaluate(
+        """svg => [svg.width.baseVal.value, ...[...svg.querySelectorAll("[text-anchor=middle]")]
+            .slice(0, -1).map(tick => tick.getBBox()).flatMap(box => [box.x, box.x + box.width])]"""
+    )
+    assert len(edges) >= 4
+    assert np.all(np.diff([0, *edges, width]) >= 0)

@@ -1,5 +1,6 @@
-"""The stepper's view, on the two steppers whose numbers are known by hand."""
+"""The stepper's view: stepping, controls, dragging and drawing."""
 
+import pytest
 from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -82,3 +83,28 @@ def test_a_chart_downloads_as_svg_with_its_colours(visit):
         stepper.figures.first.get_by_role("button").click()
     text = download.value.path().read_text(encoding="utf-8")
     assert text.startswith("<svg") and "#1f63b8" in text and "var(" not in text
+
+
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
+def test_a_circle_is_drawn_round(visit, screen):
+    stepper = visit(save_data=True, **screen).open("lessons/mean-field/").block("correlation")
+    circle = stepper.figures.first.locator(".vi-picture path[stroke='var(--vi-q)']")
+    width, height = circle.evaluate("path => [path.getBBox().width, path.getBBox().height]")
+    assert width > 30
+    assert width == pytest.approx(height, abs=0.5)
+
+
+@pytest.mark.parametrize("action", ["next", "play"])
+def test_a_step_says_when_its_formulas_cannot_be_downloaded(visit, host, action):
+    visitor = visit(save_data=True)
+    visitor.expects_failed_downloads = True
+    tab = visitor.open("lessons/kl/").wait_for_blocks()
+    stepper = tab.block("kl")
+    host.fault = lambda path: "404" if "words-" in path else None
+    expect(stepper.press(action).notice("failure")).to_contain_text("could not be downloaded")
+    expect(stepper.action("play")).to_have_text("Play")
+
+    host.fault = lambda path: None
+    with tab.page.expect_event("load"):
+        stepper.press("retry")
+    counter(stepper.press("next")).to_have_text("Step 2 of 9")

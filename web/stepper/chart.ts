@@ -8,6 +8,11 @@ import type { Chart, Handle } from "./types.ts";
 
 const still = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** One mark for each entry of the legend. */
+const labelled = ({ marks }: Chart) => [
+  ...new Map(marks.filter((mark) => mark.label).map((mark) => [mark.label, mark])).values(),
+];
+
 export class ChartView {
   private readonly legend = make("div", { className: "vi-legend" });
   private readonly canvas = make("div", { className: "vi-canvas" });
@@ -38,8 +43,7 @@ export class ChartView {
   show(chart: Chart, glideMs = 0): void {
     cancelAnimationFrame(this.animation);
     this.picture.setAttribute("aria-label", chart.description);
-    const labelled = new Map(chart.marks.filter((m) => m.label).map((m) => [m.label, m]));
-    const entries = [...labelled].map(([label, mark]) => make("span", {}, swatch(mark), label));
+    const entries = labelled(chart).map((mark) => make("span", {}, swatch(mark), mark.label));
     this.legend.replaceChildren(...entries);
 
     const [from, began] = [this.shown, performance.now()];
@@ -97,8 +101,7 @@ export class ChartView {
   private save(name: string): void {
     if (!this.shown) return;
     const [width, height] = [720, 420];
-    const labelled = this.shown.marks.filter((mark) => mark.label);
-    const keys = labelled.map((mark, row) =>
+    const keys = labelled(this.shown).map((mark, row) =>
       svg(
         "g",
         { transform: `translate(12 ${height + 8 + 20 * row})`, fill: paint("ink") },

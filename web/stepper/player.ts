@@ -30,6 +30,7 @@ export class Player {
     name: string,
     data: StepperData,
     onDrag: (values: Record<string, number>) => void,
+    private readonly onFailure: () => void,
   ) {
     this.data = data;
     this.frameMs = data.seconds * 1000;
@@ -91,7 +92,7 @@ export class Player {
 
   private async press(step: number): Promise<void> {
     this.pause();
-    await this.go(step, GLIDE_MS);
+    if (!(await this.reach(step, GLIDE_MS))) return;
     if (this.block.dataset.state === "idle") this.block.dataset.state = "done";
     announce(this.spoken);
   }
@@ -99,12 +100,24 @@ export class Player {
   private play(): void {
     const advance = async (step: number) => {
       if (step >= this.last) await this.press(step);
-      else await this.go(step, Math.min(this.frameMs, GLIDE_MS));
+      else await this.reach(step, Math.min(this.frameMs, GLIDE_MS));
     };
     this.timer = setInterval(() => advance(this.step + 1), this.frameMs);
     this.buttons.play.textContent = t("Pause");
     this.buttons.play.setAttribute("data-playing", "");
     advance(this.step === this.last ? 0 : this.step + 1);
+  }
+
+  /** Go to a frame that the reader asked for, unless the typesetter cannot be downloaded. */
+  private async reach(step: number, glideMs: number): Promise<boolean> {
+    try {
+      await this.go(step, glideMs);
+      return true;
+    } catch {
+      this.pause();
+      this.onFailure();
+      return false;
+    }
   }
 
   private async go(step: number, glideMs: number): Promise<void> {

@@ -19,7 +19,13 @@ export function mountStepper(block: HTMLElement): void {
   const status = find(block, "[data-status]");
   const notices = new Notices(block);
   const controls = new Controls(block, recompute);
-  const player = new Player(block, name, data, (moved) => controls.slide(moved) && recompute());
+  const player = new Player(
+    block,
+    name,
+    data,
+    (moved) => controls.slide(moved) && recompute(),
+    offerReload,
+  );
   /** Counts changes, so that an answer can tell whether it is still the one wanted. */
   let changes = 0;
   let resetAt = 0;
@@ -29,6 +35,16 @@ export function mountStepper(block: HTMLElement): void {
   function show(state: string, text = ""): void {
     block.dataset.state = state;
     status.textContent = text;
+  }
+
+  /** A browser may remember a failed import until the page is loaded again. */
+  function offerReload(): void {
+    const text = t("Part of this page could not be downloaded, so its code cannot run yet.");
+    notices.show(
+      "failure",
+      text,
+      button("retry", t("Retry"), () => location.reload()),
+    );
   }
 
   async function recompute(): Promise<void> {
@@ -86,7 +102,7 @@ export function mountStepper(block: HTMLElement): void {
     controls.complain();
     notices.clear("failure", "link", "shared");
     player.pause();
-    player.load(data, 0);
+    player.load(data, 0).catch(offerReload);
     show("idle");
   });
   data.presets.forEach((preset, index) => {

@@ -4,6 +4,7 @@ import { scaleLinear, scaleLog } from "d3-scale";
 import type { Axis, Chart, Column, Mark } from "./types.ts";
 
 export type Scale = ReturnType<typeof scaleOf>;
+type Tick = [at: number, label: string];
 type Attributes = Record<string, string | number>;
 
 export function svg(
@@ -22,11 +23,22 @@ export const paint = (colour: string) => `var(--vi-${colour})`;
 const scaleOf = (axis: Axis, range: [number, number]) =>
   (axis.log ? scaleLog() : scaleLinear()).domain([axis.low, axis.high]).range(range);
 
-function ticksOf(axis: Axis, scale: Scale, count: number): [number, string][] {
+function ticksOf(axis: Axis, count: number): Tick[] {
   if (axis.ticks.length) return axis.ticks.filter(([at]) => at >= axis.low && at <= axis.high);
+  const scale = scaleOf(axis, [0, 1]);
   const format = scale.tickFormat(count, axis.log ? "~g" : undefined);
-  const ticks = scale.ticks(count).map((at): [number, string] => [at, format(at)]);
+  const ticks = scale.ticks(count).map((at): Tick => [at, format(at)]);
   return ticks.filter(([, label]) => label);
+}
+
+/** Both axes, with one widened about its middle until a unit is as long on each. */
+function equalised({ x, y }: Chart, width: number, height: number): [Axis, Axis] {
+  const perPixel = Math.max((x.high - x.low) / width, (y.high - y.low) / height);
+  const widened = (axis: Axis, pixels: number) => {
+    const [middle, half] = [(axis.low + axis.high) / 2, (perPixel * pixels) / 2];
+    return { ...axis, low: middle - half, high: middle + half };
+  };
+  return [widened(x, width), widened(y, height)];
 }
 
 /** The runs of points between gaps. */
@@ -104,12 +116,20 @@ function drawMark(mark: Mark, x: Scale, y: Scale): SVGElement {
 export function drawChart(chart: Chart, width: number, height: number) {
   const size = width > 520 ? 14 : 12.5;
   const [top, right, bottom] = [size + 12, width - 12, height - 2 * size - 14];
-  const y = scaleOf(chart.y, [bottom, top]);
-  const yTicks = ticksOf(chart.y, y, Math.max((bottom - top) / 45, 2));
-  const longest = Math.max(4, ...yTicks.map(([, label]) => label.length));
-  const left = Math.min(8 + longest * size * 0.58, width / 2);
-  const x = scaleOf(chart.x, [left, right]);
-  const xTicks = ticksOf(chart.x, x, (right - left) / 75);
+  const letter = 0.58 * size;
+  const widest = (ticks: Tick[]) => letter * Math.max(4, ...ticks.map(([, label]) => label.length));
+  const rows = Math.max((bottom - top) / 45, 2);
+  const left = Math.min(8 + widest(ticksOf(chart.y, rows)), width / 2);
+  const [xAxis, yAxis] = chart.equal_scale
+    ? equalised(chart, right - left, bottom - top)
+    : [chart.x, chart.y];
+  const [x, y] = [scaleOf(xAxis, [left, right]), scaleOf(yAxis, [bottom, top])];
+  // d3 may give 1.6 times as many ticks as it is asked for, and long labels must still fit.
+  const spacing = Math.max(75, 1.7 * widest(ticksOf(xAxis, (right - left) / 75)));
+  const xTicks = ticksOf(xAxis, Math.max((right - left) / spacing, 2));
+  const yTicks = ticksOf(yAxis, rows);
+  const inView = (at: number, label: string) =>
+    Math.min(x(at), width - (letter * label.length) / 2);
 
   const text = (words: string, atX: number, atY: number, anchor: string) =>
     svg("text", { x: atX, y: atY, "text-anchor": anchor, fill: paint("muted") }, words);
@@ -122,7 +142,7 @@ export function drawChart(chart: Chart, width: number, height: number) {
     svg("path", { d: grid, stroke: paint("rule") }),
     svg("path", { d: `M${left},${bottom}H${right}${axis}`, stroke: paint("muted") }),
     ...yTicks.map(([at, label]) => text(label, left - 6, y(at) + size / 3, "end")),
-    ...xTicks.map(([at, label]) => text(label, x(at), bottom + size + 5, "middle")),
+    ...xTicks.map(([at, label]) => text(label, inView(at, label), bottom + size + 5, "middle")),
     text(chart.y.label, 2, size, "start"),
     text(chart.x.label, (left + right) / 2, height - 4, "middle"),
     // An inner svg clips its marks.

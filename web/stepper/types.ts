@@ -40,6 +40,7 @@ export interface Chart<M = Mark> {
   y: Axis;
   marks: M[];
   handles: Handle[];
+  equal_scale: boolean;
 }
 
 export interface Frame {

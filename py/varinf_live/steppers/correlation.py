@@ -37,7 +37,7 @@ def frames(rho: float) -> list[Frame]:
     def frame(
         caption: str, formula: str, q: Array, slope: float, label: str, p_sd: float, q_sd: float
     ) -> Frame:
-        ends = np.array([-REACH, REACH])
+        ends = 4 * np.array([-REACH, REACH])  # Equal scales widen an axis.
         plane = Chart(
             Message("The ellipses of p and q, when the correlation is {rho:.2f}.", rho=rho),
             Axis("z₁", -REACH, REACH),
@@ -50,6 +50,7 @@ def frames(rho: float) -> list[Frame]:
                 ),
             ],
             [handle],
+            equal_scale=True,
         )
         table = Table(
             [Message("sd under $p$"), Message("sd under $q$"), r"$\mathrm{KL}(q \,\|\, p)$"],

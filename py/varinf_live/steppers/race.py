@@ -9,6 +9,7 @@ from varinf.hmc import hmc_step
 from varinf.message import Message
 from varinf.stochastic import stochastic_vi
 from varinf_live.charts import Axis, Chart, Dots, Handle, Line
+from varinf_live.ellipse import ellipse
 from varinf_live.stepper import Frame, Preset, Slider, Stepper, Table, tex
 
 BUDGETS = [12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024]
@@ -22,7 +23,8 @@ class Target:
 
     def __init__(self, rho: float) -> None:
         self.rho = rho
-        self.precision = np.linalg.inv([[1, rho], [rho, 1]])
+        self.covariance = np.array([[1, rho], [rho, 1]])
+        self.precision = np.linalg.inv(self.covariance)
 
     def gradient(self, z: Array) -> Array:
         return -z.dot(self.precision)
@@ -71,15 +73,6 @@ def error(mean: Array, sd: Array) -> float:
     return math.sqrt(np.mean(mean**2 + (sd - 1) ** 2))
 
 
-def _ellipse(mean: Array, sd: Array, rho: float) -> tuple[Array, Array]:
-    """The contour two standard deviations out."""
-    angle = np.linspace(0, 2 * np.pi, 61)
-    return (
-        mean[0] + 2 * sd[0] * np.cos(angle),
-        mean[1] + 2 * sd[1] * np.cos(angle - math.acos(rho)),
-    )
-
-
 def _caption(budget: int, vi: float, hmc: float, bias: float) -> Message:
     if min(vi, hmc) > 1:
         return Message("After {count} gradients, both are still far off.", count=budget)
@@ -113,7 +106,7 @@ def frames(rho: float, start_1: float, start_2: float) -> list[Frame]:
     hmc = [error(draws.mean(axis=0), draws.std(axis=0)) for draws in drawn]
     bias = 1 - math.sqrt(1 - rho**2)
 
-    truth = Line(*_ellipse(np.zeros(2), np.ones(2), rho), colour="p", label=Message("target"))
+    truth = Line(*ellipse([0, 0], target.covariance), colour="p", label=Message("target"))
     limit = Line(
         [BUDGETS[0], BUDGETS[-1]],
         [bias, bias] if bias > FLOOR else [np.nan, np.nan],
@@ -135,9 +128,10 @@ def frames(rho: float, start_1: float, start_2: float) -> list[Frame]:
             [
                 Dots(*draws.T, colour="third", radius=2.5, opacity=0.6, label=Message("HMC")),
                 truth,
-                Line(*_ellipse(mean, sd, 0), colour="q", label=Message("VI")),
+                Line(*ellipse(mean, np.diag(sd**2)), colour="q", label=Message("VI")),
             ],
             [Handle(start_1, start_2, x_control="start_1", y_control="start_2", colour="ink")],
+            equal_scale=True,
         )
         errors = Chart(
             Message("The sampler's error keeps falling. VI's settles at its family's error."),

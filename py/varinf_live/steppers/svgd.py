@@ -9,7 +9,7 @@ from varinf.arrays import Array
 from varinf.message import Message
 from varinf.stein import forces
 from varinf_live.charts import Arrows, Axis, Chart, Dots, Handle, Line
-from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, Table, tex
+from varinf_live.stepper import Choice, Frame, Preset, Slider, Stepper, Table, aligned, tex
 
 SHOWN_STEPS = (0, 2, 4, 7, 10, 14, 19, 25, 32, 40, 50, 65, 85, 110, 140, 180, 230, 300, 400)
 LONGEST_ARROW = 1.2
@@ -125,7 +125,7 @@ def describe(step: int, z: Array, pull: Array, push: Array, p: Target) -> Messag
 def formula(pull: Array, push: Array) -> str:
     """The two forces on the marked particle, and their sum."""
     a, b, v = (rf"({tex(x)},\ {tex(y)})" for x, y in (pull, push, pull + push))
-    return rf"\begin{{aligned}} v &= {a} \\ &\quad + {b} \\ &= {v} \end{{aligned}}"
+    return aligned(f"v &= {a}", rf"&\quad + {b}", f"&= {v}")
 
 
 def draw(z: Array, pull: Array, push: Array, contours: Line, handle: Handle) -> Chart:
@@ -146,6 +146,7 @@ def draw(z: Array, pull: Array, push: Array, contours: Line, handle: Handle) -> 
             Dots(x[-1:], y[-1:], radius=5.5, label=Message("particle in the formula")),
         ],
         [handle],
+        equal_scale=True,
     )
 
 
@@ -178,7 +179,9 @@ STEPPER = Stepper(
             },
             value="banana",
         ),
-        Slider("particles", Message("particles"), 1, 40, step=1, value=DEFAULTS["particles"]),
+        Slider(
+            "particles", Message("number of particles"), 1, 40, step=1, value=DEFAULTS["particles"]
+        ),
         Slider(
             "bandwidth", Message("bandwidth h"), 0.4, 2.5, step=0.1, value=DEFAULTS["bandwidth"]
         ),
