@@ -250,3 +250,28 @@ def test_a_time_stamp_needs_centring():
     with pytest.raises(Refusal, match=r"x varies too little.*--centre"):
         design(table, "y", ["x"])
     assert design(table, "y", ["x"], centre=True).names == ["(intercept)", "x"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"),
+    [
+        ("12.5 -999 -3.5 20.1 -999 8", "-999"),
+        ("52000 -99 31000 0 -99 78000", "-99"),
+        ("1 99 5 3 98 2", "98, 99"),
+        ("61 999.9 99 120 999.9 75", "999.9"),
+    ],
+)
+@pytest.mark.parametrize(("outcome", "predictor"), ["xy", "yx"])
+def test_a_code_for_a_missing_value_is_warned_of(cells, codes, outcome, predictor):
+    found = design(two_columns("NA", *cells.split()), outcome, [predictor], family="linear")
+    (caution,) = found.cautions
+    assert caution.startswith(f"In x, {codes} looks like a code for a missing value")
+    assert "hold it: 2, starting with row 3 (line 4 " in caution
+
+
+@pytest.mark.parametrize(
+    "cells",
+    ["95 96 97 98 99", "120 999 450 870 300", "-99 -140 35 80 -20", "0 1 0 2 9", "0 99 0 99 0"],
+)
+def test_nines_that_fit_their_column_are_not_warned_of(cells):
+    assert design(two_columns(*cells.split()), "y", ["x"], family="linear").cautions == []

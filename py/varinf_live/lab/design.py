@@ -13,6 +13,7 @@ from varinf_live.lab.coding import code_outcome, code_predictor, suggested_famil
 from varinf_live.lab.columns import Column, read_column
 from varinf_live.lab.fitness import cautions, require_independent, require_near_zero
 from varinf_live.lab.limits import MAX_COEFFICIENTS, SAMPLER_ROWS, Refusal, listing
+from varinf_live.lab.missing_codes import code_cautions
 from varinf_live.lab.parsing import Sheet
 
 NARROWEST_PRIOR, WIDEST_PRIOR = 0.01, 100
@@ -90,7 +91,8 @@ def prepare(sheet: Sheet, choices: Choices) -> Design:
         while name in names:
             name += "′"
         names.append(name)
-    warnings = cautions(regression, terms)
+    warnings = [each for column in columns for each in code_cautions(sheet, column, rows)]
+    warnings += cautions(regression, terms)
     return Design(choices, outcome.name, regression, names, suggested, notes, warnings)
 
 
