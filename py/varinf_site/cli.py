@@ -89,7 +89,8 @@ def translations(
 @app.command()
 def record(
     pages: Annotated[
-        list[Path] | None, typer.Argument(exists=True, dir_okay=False, help="Default: every page.")
+        list[Path] | None,
+        typer.Argument(exists=True, dir_okay=False, help="Default: all in English."),
     ] = None,
     figures: Annotated[Path | None, typer.Option(help="Also save figures here, as PNG.")] = None,
 ) -> None:
@@ -100,11 +101,12 @@ def record(
 
     project = Project.find()
     with Interpreter.native(project.code, png=figures is not None) as python:
-        for path in pages or sorted(project.docs.rglob("*.md")):
-            if len(path.suffixes) == 1:
-                page = read_page(project, path.resolve(), recorded=False)
-                if record_page(python, page, figures):
-                    print(f"Rewrote {path}")
+        for path in pages or sorted(p for p in project.docs.rglob("*.md") if "." not in p.stem):
+            page = read_page(project, path.resolve(), recorded=False)
+            if page.language != "en":
+                raise Problem(f"{path} takes its output from {page.original.name}. Record that.")
+            if record_page(python, page, figures):
+                print(f"Rewrote {path}")
 
 
 app.command()(compare)

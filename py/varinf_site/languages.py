@@ -1,5 +1,6 @@
 """The site's languages, and the gettext catalogues of its messages in locales/."""
 
+import ast
 import io
 import re
 import string
@@ -64,20 +65,32 @@ def _fields(template: str) -> set[tuple[str, str | None]] | None:
 
 def messages(project: Project) -> Iterator[tuple[str, str]]:
     """Each message in the source, with the file that it is in."""
+    for path in cache.files_in(project.code, "varinf/*.py", "varinf_live/**/*.py"):
+        for text in _python_messages(path):
+            yield text, path.relative_to(project.code).as_posix()
     templates = Path(__file__).parent / "pages"
     sources = [
-        ("python", "Message", project.code, ["varinf/*.py", "varinf_live/**/*.py"]),
         ("javascript", "t", project.web, ["*.ts"]),
         ("jinja2.ext:babel_extract", "_", templates, ["*.html", "*.md"]),
     ]
     for method, keyword, folder, patterns in sources:
         for path in cache.files_in(folder, *patterns):
             options = {"template_string": "false", "silent": "false"}
-            for _, text, *_ in extract_from_file(method, path, {keyword: None}, options=options):
-                yield str(text), path.relative_to(folder).as_posix()
+            for _, found, *_ in extract_from_file(method, path, {keyword: None}, options=options):
+                yield str(found), path.relative_to(folder).as_posix()
     settings = (project.root / "mkdocs.yml").read_text(encoding="utf-8")
     for section in re.findall(r"^  - ([^:\n]+):$", settings.partition("\nnav:")[2], re.MULTILINE):
         yield section, "mkdocs.yml"
+
+
+def _python_messages(path: Path) -> list[str]:
+    """Babel's own extractor takes an f-string among a message's values for a mistake."""
+    found = []
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        match node:
+            case ast.Call(func=ast.Name("Message"), args=[ast.Constant(str(text))]):
+                found.append((node.lineno, node.col_offset, text))
+    return [text for *_, text in sorted(found)]
 
 
 def update_catalogues(project: Project) -> dict[str, list[str]]:

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from site_tests.course import PROJECT
+from varinf_site import cache, cli
 from varinf_site.interpreter import Interpreter
+from varinf_site.languages import messages
 from varinf_site.lessons.blocks import Quote
 from varinf_site.lessons.course import read_page
 from varinf_site.lessons.record import record
@@ -60,6 +62,21 @@ def verify(python, page, name):
 def test_a_mistake_is_reported_at_its_line(lesson, text, report):
     with pytest.raises(Problem, match=f"lesson.md{report}"):
         lesson(text)
+
+
+def test_a_translation_into_a_language_that_the_site_lacks_is_refused(tmp_path):
+    for name in "lesson.md", "lesson.fr.md":
+        (tmp_path / name).write_text("# T")
+    with pytest.raises(Problem, match=r"lesson.fr.md:1: .* translation into `fr`"):
+        read_page(PROJECT, tmp_path / "lesson.fr.md")
+
+
+def test_messages_are_found_inside_f_strings_and_beside_them_without_a_warning(tmp_path, capsys):
+    code = """Message("Outer {x}", x=f"{1}"), f"{Message('Inner')}", Message(variable)"""
+    cache.write(tmp_path / "varinf" / "words.py", code.encode())
+    found = messages(Project(PROJECT.root, tmp_path))
+    assert {text for text, file in found if file.endswith(".py")} == {"Outer {x}", "Inner"}
+    assert capsys.readouterr().err == ""
 
 
 def test_a_lesson_saved_on_windows_reads_like_a_clean_one(lesson):
@@ -121,6 +138,11 @@ def test_record_writes_missing_and_stale_output_and_nothing_else(python, lesson)
     expected = "# T\n\n" + cell("print(1)", "a", "1") + "Prose.\n\n" + cell("2", "b", "2")
     assert page.path.read_text() == expected
     assert not record(python, read_page(PROJECT, page.path))
+
+
+def test_record_refuses_a_translation():
+    with pytest.raises(Problem, match=r"takes its output from cavi\.md"):
+        cli.record([CAVI.with_suffix(".bn.md")])
 
 
 def test_the_manuals_examples_work_as_written(python, lesson, tmp_path):

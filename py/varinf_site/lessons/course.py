@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from varinf_live.frames import module_of
+from varinf_site.languages import TRANSLATED
 from varinf_site.lessons import show
 from varinf_site.lessons.blocks import Block, Cell, Elsewhere, Exercise, Page, StepperBlock
 from varinf_site.lessons.parser import parse
@@ -29,6 +30,11 @@ def read_page(project: Project, path: Path, *, recorded: bool = True) -> Page:
     """One page, ready to run. With `recorded` off, a cell may still lack its output."""
     page = parse(path)
     if page.language != "en":
+        if page.language not in TRANSLATED:
+            raise Place(path, 1).problem(
+                f"the name makes this a translation into `{page.language}`, "
+                f"but the site's are {', '.join(TRANSLATED)}"
+            )
         if not page.original.is_file():
             raise Place(path, 1).problem(f"this translates {page.original.name}, which is missing")
         _borrow(page, read_page(project, page.original))
