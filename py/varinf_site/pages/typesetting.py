@@ -4,6 +4,7 @@ import html
 import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from varinf_site import cache
@@ -26,7 +27,7 @@ _CONTENTS_ENTRY = re.compile(r'<span class="md-ellipsis">[^<]*')
 class Typesetter:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._version = node.tool("typeset")[-1]
+        self._version = cache.digest(Path(node.tool("typeset")[-1]))
 
     def typeset(self, items: Sequence[Item], places: Sequence[Place]) -> list[str]:
         path = cache.folder() / "formulas" / f"{cache.digest(self._version, items)}.json"
