@@ -106,6 +106,16 @@ def test_the_stored_example_of_version_1_opens_whole(visitor):
     expect(scratch.press("undo").editor).to_contain_text("my edit")
 
 
+def test_an_edit_that_the_lesson_has_caught_up_with_is_not_offered_as_new(visitor):
+    cell = KL.cells[0]
+    blocks = {cell.id: {"code": cell.code, "base": "older = 1", "earlier": ["mine = 1"]}}
+    work = {"format": "varinf-work", "version": 1, "blocks": blocks}
+    import_file(visitor, json.dumps(work).encode())
+    block = visitor.open("lessons/kl/").block(cell.id)
+    expect(block.notice("earlier")).to_be_visible()
+    expect(block.notice("edition")).to_have_count(0)
+
+
 def test_an_import_keeps_the_code_that_it_displaces(visitor, scratch):
     saved(scratch, "mine = 1")
     import_file(visitor, (EXAMPLES / "work-1.json").read_bytes())

@@ -136,7 +136,7 @@ export class Draft {
   }
 
   private refresh(): void {
-    const { code, base, earlier = [], passed } = this.work;
+    const { base, earlier = [], passed } = this.work;
     this.showPassed(Boolean(passed));
     this.notices.toggle(
       "earlier",
@@ -147,7 +147,7 @@ export class Draft {
     );
     this.notices.toggle(
       "edition",
-      !this.visiting && code !== undefined && base !== this.published,
+      !this.visiting && this.code !== this.published && base !== this.published,
       t("The lesson has a new version of this code since you edited it. This is your edit."),
       button("update", t("Use the new version"), () => this.swapIn(this.published)),
       button("keep", t("Keep mine"), () => this.save({ base: this.published })),

@@ -45,7 +45,9 @@ export class Output {
 
   finish(): void {
     this.draw();
-    this.area.style.minHeight = "";
+    // A figure has no height until it is decoded.
+    const figures = [...this.area.querySelectorAll("img")].map((image) => image.decode());
+    Promise.allSettled(figures).then(() => this.area.style.removeProperty("min-height"));
   }
 
   showDocumented(): void {
@@ -89,17 +91,10 @@ export class Output {
     const src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
     const described = this.frame.dataset.source === "live" && this.alts[this.figures];
     const number = ++this.figures;
-    const size = /width="([\d.]+)pt" height="([\d.]+)pt"/.exec(svg) ?? [];
-    const [width, height] = [size[1], size[2]].map((points) => (Number(points) * 4) / 3);
     const alt = described || t("Figure {number}, drawn by this code", { number });
     const title = t("Download this figure as SVG");
     const save = make("a", { href: src, download: `${this.id}-${number}.svg`, title });
-    const figure = make(
-      "div",
-      { className: "vi-figure" },
-      make("img", { src, alt, width, height }),
-      save,
-    );
+    const figure = make("div", { className: "vi-figure" }, make("img", { src, alt }), save);
     figure.dataset.figure = "";
     return figure;
   }
