@@ -5,7 +5,7 @@ copyright: MIT licence
 theme:
   name: material
   font: false
-  favicon: assets/images/favicon.svg
+  favicon: favicon.svg
   features:
     - navigation.footer
     - toc.integrate

@@ -19,23 +19,27 @@ from varinf_site.runtime.linker import replace_once
 THEME = Path(material.__file__).parent / "templates"
 UNUSED_THEME_FILES = re.compile(r"\.map$|^sitemap|javascripts/(lunr/|bundle\.)|images/favicon\.png")
 
-# The theme fetches and indexes every page as soon as one opens, which would hold up Python.
-_SEARCH_ON_DEMAND = {
+_THEME_PATCHES = {
+    # The theme fetches and indexes every page as soon as one opens, which would hold up Python.
     'L($(location.protocol!=="file:"),Je("search"))': 'Je("search")',
     "data:{config:o,docs:n,options:": "data:{config:o,docs:self.varinfSearchable?.(n)??n,options:",
+    # The page adds the script once it is parsed, too late for the event that the theme waits for.
+    'h(document,"DOMContentLoaded",{once:!0}).subscribe(()=>e.next(document))': "e.next(document)",
+    # Wrapping the tables as late as that would move the text. They scroll by themselves.
+    '...M("table:not([class])",e).map(i=>ti(i)),': "",
 }
 _LICENCE = re.compile(r"licen[cs]e|copying|notice|\.source\.md$", re.IGNORECASE)
 
 
 def hashed(stem: str, suffix: str, text: str) -> tuple[str, bytes]:
-    """A file's path in the site, named by its content, and that content."""
+    """A file's path in the site, named by its content like all of assets/, and that content."""
     return f"assets/varinf/{stem}-{cache.digest(text)}{suffix}", text.encode()
 
 
 @remember
 def theme_script() -> tuple[str, bytes]:
     script = next(THEME.glob("assets/javascripts/bundle.*.min.js")).read_text(encoding="utf-8")
-    patched = replace_once(script, _SEARCH_ON_DEMAND, "Material for MkDocs")
+    patched = replace_once(script, _THEME_PATCHES, "Material for MkDocs")
     return hashed("theme", ".js", patched.partition("//# sourceMappingURL")[0])
 
 

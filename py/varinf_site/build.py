@@ -57,10 +57,13 @@ def _swap(new: Path, out: Path, old: Path) -> None:
 
 
 def write_zip(site: Path, archive: Path) -> None:
+    """A host's hidden files, such as .git, are left out."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as opened:
         for path in cache.files_in(site):
-            opened.write(path, Path("varinf", path.relative_to(site)))
+            name = path.relative_to(site)
+            if not name.parts[0].startswith("."):
+                opened.write(path, "varinf" / name)
     cache.write(archive, packed.getvalue())
 
 

@@ -5,6 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
@@ -12,6 +13,7 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.utils.templates import TemplateContext
+from mkdocstrings import MkdocstringsPlugin
 
 from varinf_site import assets, cache, languages
 from varinf_site.ingredients import Ingredients
@@ -48,9 +50,17 @@ class LessonPlugin(BasePlugin):
             raise PluginError(str(problem)) from None
         docs = self.ingredients.project.docs
         self.pages = {p.path.relative_to(docs).as_posix(): p for p in self.ingredients.pages}
-        self.extra_files: dict[str, bytes] = dict([assets.theme_script()])
+        self.extra_files: dict[str, bytes] = {}
+        self.theme_script = self._add(*assets.theme_script())
+        self.fonts = assets.formula_fonts(self.ingredients)
+        self.messages = {
+            language: self._add(*assets.messages_script(language, catalogue))
+            for language, catalogue in self.ingredients.catalogues.items()
+            if catalogue
+        }
         self.entries = config.nav or []
         config.nav = navigation.menu(self.entries, self.pages, "en", {})
+        config.extra["translated"] = languages.TRANSLATED
         config.theme.dirs.insert(0, str(Path(__file__).parent / "pages" / "theme"))
         config.theme.static_templates.discard("sitemap.xml")
 
@@ -81,6 +91,17 @@ class LessonPlugin(BasePlugin):
         front = len(source.text) - len(markdown) if source.text.endswith(markdown) else 0
         return markup.to_markdown(source)[front:]
 
+    @event_priority(-100)
+    def on_env(self, env: Environment, *, config: MkDocsConfig, **_: Any) -> None:
+        """Take the styles that mkdocstrings has just written, to link them where they are used."""
+        name = MkdocstringsPlugin.css_filename
+        config.extra_css.remove(name)
+        written = Path(config.site_dir, name)
+        self.reference_styles = self._add(
+            *assets.hashed("reference", ".css", written.read_text(encoding="utf-8"))
+        )
+        written.unlink()
+
     def on_page_context(
         self, context: TemplateContext, *, page: MkDocsPage, config: MkDocsConfig, **_: Any
     ) -> None:
@@ -95,15 +116,14 @@ class LessonPlugin(BasePlugin):
             {"name": languages.NAMES[code], "lang": code, "link": link}
             for code, link in versions.items()
         ]
-        entries = self.ingredients.bundled["entries"]
         views = ["main", *(view for kind, view in _VIEWS.items() if getattr(source, kind))]
-        scripts = dict.fromkeys(name for view in views for name in entries[f"web/{view}.ts"])
+        styles = self._bundled("styles/formulas.css", "styles/site.css")
         details = {
-            "scripts": [f"assets/varinf/{name}" for name in scripts],
-            "stylesheet": f"assets/varinf/{entries['web/styles/site.css'][0]}",
-            "fonts": assets.formula_fonts(self.ingredients) if "$" in source.text else [],
-            "theme_script": assets.theme_script()[0],
-            "messages": catalogue and self._add(*assets.messages_script(language, catalogue)),
+            "scripts": self._bundled(*(f"{view}.ts" for view in views)),
+            "styles": [*styles, self.reference_styles] if "\n::: " in source.text else styles,
+            "fonts": self.fonts if "$" in source.text else [],
+            "theme_script": self.theme_script,
+            "messages": self.messages.get(language),
             "steps": embedded(self.renderer.page_steps()),
             "english": None if language == "en" else versions["en"],
             "behind": language != "en" and is_behind(source),
@@ -136,6 +156,12 @@ class LessonPlugin(BasePlugin):
             if file := self.files.get_file_from_path(navigation.translation_of(source, language)):
                 return file.url
         return page.url
+
+    def _bundled(self, *sources: str) -> list[str]:
+        """The files of the site that these entry points in web/ load, each once."""
+        entries = self.ingredients.bundled["entries"]
+        names = dict.fromkeys(name for source in sources for name in entries[f"web/{source}"])
+        return [f"assets/varinf/{name}" for name in names]
 
     def _add(self, path: str, data: bytes) -> str:
         self.extra_files[path] = data

@@ -46,11 +46,31 @@ def test_with_reduced_motion_a_chart_jumps_to_its_frame(visit):
     assert stepper.figures.last.inner_html() == at_once
 
 
-def test_a_printed_lesson_has_all_its_code_and_no_buttons(visit):
-    tab = visit(save_data=True).open("lessons/cavi/").wait_for_blocks()
+def test_the_menu_scrolls_to_its_end_in_a_low_window(visit):
+    page = visit(save_data=True, viewport={"width": 1280, "height": 500}).open("lessons/kl/").page
+    last = page.locator(".md-nav--primary > ul > li").last
+    expect(page.locator("html.js")).to_have_count(1)
+    page.locator(".md-sidebar--primary .md-nav__title").first.hover()
+    page.mouse.wheel(0, 600)
+    expect(last).to_be_in_viewport()
+    assert page.evaluate("scrollY") == 0
+
+
+def test_a_printed_lesson_has_its_code_and_notes_in_dark_ink_and_no_buttons(visit):
+    tab = visit(save_data=True, color_scheme="dark").open("lessons/cavi/").wait_for_blocks()
     tab.page.emulate_media(media="print")
     tab.page.evaluate("dispatchEvent(new Event('beforeprint'))")
     cell = tab.block("cavi-sweeps")
     expect(cell.root.locator(".vi-printed")).to_contain_text("plt.", use_inner_text=True)
     expect(cell.output).to_be_visible()
     expect(cell.action("run")).to_be_hidden()
+    expect(tab.page.locator("details.note p").first).to_be_visible()
+    expect(tab.page.locator("h1")).to_have_css("color", "rgb(28, 36, 48)")
+
+
+def test_a_printed_lesson_has_its_formulas(visit):
+    page = visit(save_data=True).open("lessons/kl/").wait_for_blocks().page
+    page.evaluate("document.fonts.ready.then(() => {})")
+    # A PDF names only the fonts that something was drawn in.
+    printed = page.pdf()
+    assert b"KaTeX_Main-Regular" in printed and b"KaTeX_Math-Italic" in printed

@@ -1,6 +1,7 @@
 """The commands, run as their users run them: serve, build, zip, and an installed package."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from playwright.sync_api import expect
 
 from site_tests.course import ROOT
 from site_tests.host import Host
+from varinf_site import cache
 from varinf_site.build import check_destination, write_zip
 from varinf_site.problems import Problem
 
@@ -156,6 +158,23 @@ def test_the_site_suits_github_pages_and_carries_its_licences(site):
         "@codemirror",
     ):
         assert name in licences
+
+
+def test_every_asset_is_named_by_its_content_so_that_it_can_be_kept_for_good(site, served):
+    assets = [path for path in (site / "assets").rglob("*") if path.is_file()]
+    hashed = re.compile(r"\b([0-9a-f]{8,}|[0-9A-Z]{8})\b")
+    assert [path.name for path in assets if not hashed.search(path.name)] == []
+    theme = next(site.glob("assets/varinf/theme-*")).relative_to(site).as_posix()
+    assert "immutable" in httpx.get(served[0] + theme).headers["cache-control"]
+    assert httpx.get(served[0] + "favicon.svg").headers["cache-control"] == "no-cache"
+
+
+def test_the_zip_leaves_out_a_hosts_repository(tmp_path):
+    for name in ".git/config", "index.html":
+        cache.write(tmp_path / "site" / name, b"")
+    write_zip(tmp_path / "site", tmp_path / "site.zip")
+    with zipfile.ZipFile(tmp_path / "site.zip") as archive:
+        assert archive.namelist() == ["varinf/index.html"]
 
 
 def test_a_build_refuses_a_folder_that_holds_something_else(tmp_path):

@@ -5,7 +5,7 @@ import { t } from "../messages.ts";
 import { SITE } from "../places.ts";
 import { isNamedByContent, keyOf, openCache } from "./store.ts";
 
-/** An entry of offline.json, which py/varinf_site/offline.py writes. */
+/** An entry of offline.json, which py/varinf_site/assets.py writes. */
 interface Listed {
   path: string;
   size: number;
@@ -86,7 +86,7 @@ export async function mountOffline(panel: HTMLElement): Promise<void> {
     await survey();
     // Pages go last, so that a break never leaves one without its assets.
     const queue = [...missing].sort(
-      (a, b) => +b.path.startsWith("assets/") - +a.path.startsWith("assets/"),
+      (a, b) => +isNamedByContent(b.path) - +isNamedByContent(a.path),
     );
     const workers = await Promise.allSettled(
       Array.from({ length: AT_ONCE }, () => saveFrom(queue)),
