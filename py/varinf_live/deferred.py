@@ -24,7 +24,7 @@ def copy_numpy(namespace: dict[str, Any]) -> list[str]:
     """Do `from numpy import *`, but put off its large subpackages. Returns the names copied."""
     import numpy
 
-    later = ("f2py", "testing", "ctypeslib", "polynomial")
+    later = ("f2py", "testing", "ctypeslib", "polynomial", "char", "core", "rec")
     public = (name for name in dir(numpy) if not name.startswith("_"))
     names = sorted({*numpy.__all__, *public}.difference(later))
     namespace.update({name: getattr(numpy, name) for name in names})

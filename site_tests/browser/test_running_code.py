@@ -147,3 +147,13 @@ def test_the_keyboard_types_runs_and_leaves(scratch):
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")
     expect(scratch.action("run")).to_be_focused()
+
+
+def test_a_plain_plot_and_a_distribution_import_no_large_extras(scratch):
+    extras = "pyparsing", "PIL.Image", "scipy.interpolate", "scipy.spatial"
+    code = (
+        "import sys\nimport matplotlib.pyplot as plt\nfrom scipy import stats\n"
+        "plt.plot(stats.norm.pdf([0, 1]), label='a')\nplt.legend()\nplt.show()\n"
+        f"print([name for name in {extras} if name in sys.modules])"
+    )
+    assert scratch.run(code) == "[]"

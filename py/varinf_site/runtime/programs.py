@@ -6,8 +6,8 @@ soon as a cell imports that module. Nothing here limits what a reader can run.
 
 START = ""
 
+_PYPLOT = "import matplotlib.pyplot as plt\n"
 _PLOT = """
-import matplotlib.pyplot as plt
 figure, (left, right) = plt.subplots(1, 2, layout="constrained")
 left.plot([0, 1], [-1, 1], label="line")
 left.fill_between([0, 1], [0, 1])
@@ -39,7 +39,9 @@ PROGRAMS = {
     "numpy": "import numpy as np\nprint(np.linalg.inv(np.eye(2)))",
     "numpy.random": "import numpy as np\nnp.random.default_rng(0).normal()",
     "matplotlib": "import matplotlib",
-    "matplotlib.pyplot": _PLOT,
+    "matplotlib.pyplot": _PYPLOT + _PLOT,
+    "matplotlib.mathtext": f"{_PYPLOT}plt.semilogy([1, 100])\nplt.title(r'$\\sigma^2$')",
+    "matplotlib.image": f"{_PYPLOT}plt.colorbar(plt.imshow([[0, 1]]))",
     "scipy": "import scipy",
     **{f"scipy.{name}": f"import scipy.{name}" for name in _SCIPY},
     "scipy.optimize": _MINIMISE,

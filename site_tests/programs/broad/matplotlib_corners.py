@@ -3,7 +3,7 @@ import io
 from zoneinfo import ZoneInfo
 
 import matplotlib.pyplot as plt
-from matplotlib import cbook
+from matplotlib import cbook, font_manager, mathtext
 from PIL import Image
 
 plt.rcdefaults()
@@ -18,4 +18,9 @@ for kind in "pdf", "ps", "jpg", "png":
     print(kind, saved.getvalue()[:4])
 print(Image.open(saved).size, [label.get_text() for label in axes[0, 0].get_xticklabels()])
 print(len(plt.style.available), len(plt.colormaps()), ZoneInfo.__name__)
+print(font_manager.FontProperties("serif-12:bold"), mathtext.get_unicode_index(r"\mu"))
+try:
+    plt.rcParams["mathtext.rm"] = "sans-serif"
+except ValueError as error:
+    print(error)
 plt.show()

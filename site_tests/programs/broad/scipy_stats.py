@@ -8,3 +8,4 @@ print(stats.gaussian_kde(data)(2), stats.multivariate_normal([0, 0]).logpdf([1, 
 print(stats.qmc.Sobol(2, rng=0).random(2), stats.wasserstein_distance_nd([[0, 1]], [[2, 2]]))
 print(stats.binom(10, 0.3).ppf(0.9), stats.Normal().cdf(1), stats.levy_stable.pdf(0.5, 1.5, 0))
 print(stats.bootstrap((data,), np.mean, n_resamples=99, rng=0).standard_error)
+print(stats.anderson(data, "weibull_min", method="interpolate").pvalue)

@@ -12,6 +12,8 @@ print(metrics.classification_report(y, model.predict(x)), len(model._repr_html_(
 print(neighbors.KNeighborsClassifier().fit(x, y).score(x, y), datasets.load_digits().data.shape)
 print(GaussianProcessRegressor().fit(x[:9], y[:9] + 1).predict(x[10:11]))
 print(TfidfVectorizer().fit_transform(["one two", "two three"]).toarray())
+print(linear_model.Ridge(solver="sparse_cg").fit(x, y).coef_.round(4))
+print(manifold.SpectralEmbedding(affinity="rbf", random_state=0).fit_transform(x)[0].round(4))
 try:
     cluster.KMeans(-1).fit(x)
 except ValueError as error:

@@ -14,13 +14,14 @@ _LARGE = re.compile(
     r"scipy\.optimize\._highspy|scipy\.sparse\.(linalg|csgraph)|scipy\.linalg\.interpolative"
     r"|scipy\.(fft|integrate|interpolate|linalg|ndimage|optimize|signal|sparse|spatial|special)\b"
     r"|scipy\.(stats|constants)\b|sklearn\.(?!utils|base|exceptions)[a-z]\w+"
-    r"|(joblib|PIL|kiwisolver|dateutil)\b"
+    r"|(joblib|PIL|kiwisolver|dateutil|pyparsing|matplotlib\._mathtext)\b"
 )
 # A module that has one of these can reach its globals in ways that are not visible here.
 _OPAQUE = {"globals", "eval", "exec", "dir", "vars", "__getattr__", "__dir__"}
 # These use them only to list their distributions, or on a namespace of their own.
 _TRANSPARENT = re.compile(
     r"scipy\.(stats\._(distn_infrastructure|(continuous|discrete)_distns)|optimize\._optimize)"
+    r"|matplotlib\.colors"
 )
 _SELF = "__this_module__"
 
