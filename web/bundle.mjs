@@ -63,7 +63,7 @@ async function forSite({ manifest }) {
   });
   const page = await build({
     ...common,
-    entryPoints: ["web/main.ts", "web/styles/formulas.css", "web/styles/site.css"],
+    entryPoints: ["web/main.ts", "web/early.ts", "web/styles/formulas.css", "web/styles/site.css"],
     splitting: true,
     alias: { "varinf:manifest": manifest },
     define: { WORKER_FILE: JSON.stringify(basename(Object.keys(worker.metafile.outputs)[0])) },

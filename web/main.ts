@@ -7,6 +7,7 @@ import { Notices } from "./notices.ts";
 import { keepVisited } from "./offline/visited.ts";
 import { showPythonStatus } from "./page-status.ts";
 import { workerAddress } from "./places.ts";
+import { savesData } from "./runtime/downloads.ts";
 import { plan, type Step } from "./runtime/plan.ts";
 import { firstReady, setPageSteps, warmUp } from "./runtime/python.ts";
 import { allowScrolling } from "./scrolling.ts";
@@ -17,7 +18,6 @@ const all = (selector: string) => [...document.querySelectorAll<HTMLElement>(sel
 const [cells, steppers] = [all("[data-cell], [data-exercise]"), all("[data-stepper]")];
 const labs = all("[data-lab]");
 const usesPython = cells.length + steppers.length + labs.length > 0;
-const savesData = (navigator as { connection?: { saveData: boolean } }).connection?.saveData;
 const notices = new Notices(find(document, "#vi-page"));
 
 function pageSteps(): Step[] {

@@ -21,7 +21,7 @@ export function showPythonStatus(steps: Step[]): void {
     );
   }
 
-  new MutationObserver(() => {
+  function show(): void {
     clearInterval(ticker);
     corner.replaceChildren();
     if (root.dataset.python === "loading") ticker = setInterval(tick, 250);
@@ -31,5 +31,8 @@ export function showPythonStatus(steps: Step[]): void {
         button("retry-python", t("Retry"), () => warmUp()),
       );
     }
-  }).observe(root, { attributeFilter: ["data-python"] });
+  }
+
+  new MutationObserver(show).observe(root, { attributeFilter: ["data-python"] });
+  show();
 }

@@ -83,6 +83,13 @@ def _refill(target: dict, saved: dict) -> None:
     target.update(saved)
 
 
+def reseed() -> None:
+    """Give the global random generators fresh entropy."""
+    for name in "random", "numpy.random":
+        if module := sys.modules.get(name):
+            module.seed()
+
+
 def _reset_libraries() -> None:
     loaded = sys.modules.get
     if pyplot := loaded("matplotlib.pyplot"):
@@ -91,10 +98,7 @@ def _reset_libraries() -> None:
             pyplot.switch_backend(BACKEND)
     if matplotlib := loaded("matplotlib"):
         matplotlib.rc_file_defaults()
-    if random := loaded("random"):
-        random.seed()
-    if numpy_random := loaded("numpy.random"):
-        numpy_random.seed()
+    reseed()
     if sklearn_config := loaded("sklearn._config"):
         vars(sklearn_config._threadlocal).clear()
 

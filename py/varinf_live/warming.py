@@ -1,21 +1,31 @@
-"""Work between runs: importing a library ahead of need, and freeing what a run left."""
+"""Work between runs: importing ahead of need, waking from a snapshot, freeing what a run left."""
 
 import gc
-from contextlib import suppress
+import sys
 from typing import Any
 
+from varinf_live import isolation
 
-def warm(statement: str) -> dict[str, Any]:
+
+def warm(statement: str) -> bool:
     """Run an import statement. If it fails, the reader's own run will say why, with its line."""
     # An import makes many objects and frees few, so looking for garbage would only slow it.
     gc.disable()
     try:
-        with suppress(Exception):
-            exec(statement, {})
+        exec(statement, {})
+    except Exception:
+        return False
     finally:
         gc.freeze()
         gc.enable()
-    return {}
+    return True
+
+
+def resume() -> None:
+    """Make an interpreter that was restored from a snapshot behave like a new one."""
+    # Pyodide puts the working folder on the path each time it starts.
+    sys.path[:] = dict.fromkeys(sys.path)
+    isolation.reseed()
 
 
 def tidy() -> dict[str, Any]:

@@ -22,9 +22,17 @@ UNUSED_THEME_FILES = re.compile(r"\.map$|^sitemap|javascripts/(lunr/|bundle\.)|i
 _THEME_PATCHES = {
     # The theme fetches and indexes every page as soon as one opens, which would hold up Python.
     'L($(location.protocol!=="file:"),Je("search"))': 'Je("search")',
+    # Its worker too can wait until it is first sent something.
+    "t=new Worker(e)": (
+        "t=((port,worker)=>Object.assign(port,{postMessage(sent){worker??=new Worker(e);"
+        'worker.onmessage=({data})=>port.dispatchEvent(new MessageEvent("message",{data}));'
+        "worker.postMessage(sent)}}))(new EventTarget)"
+    ),
     "data:{config:o,docs:n,options:": "data:{config:o,docs:self.varinfSearchable?.(n)??n,options:",
     # The page adds the script once it is parsed, too late for the event that the theme waits for.
     'h(document,"DOMContentLoaded",{once:!0}).subscribe(()=>e.next(document))': "e.next(document)",
+    # This has every element's style worked out twice more, on each visit, to hide a brief fade.
+    'document.body.setAttribute("data-md-color-switching",""),': "",
     # Wrapping the tables as late as that would move the text. They scroll by themselves.
     '...M("table:not([class])",e).map(i=>ti(i)),': "",
 }

@@ -21,7 +21,8 @@ from varinf_site.lessons.blocks import Page
 from varinf_site.lessons.translations import is_behind
 from varinf_site.pages import markup, navigation
 from varinf_site.pages.notebook import notebook
-from varinf_site.pages.render import Renderer, embedded, translator
+from varinf_site.pages.render import Renderer
+from varinf_site.pages.templating import embedded, translator
 from varinf_site.problems import Problem
 from varinf_site.project import Project
 
@@ -116,10 +117,11 @@ class LessonPlugin(BasePlugin):
             {"name": languages.NAMES[code], "lang": code, "link": link}
             for code, link in versions.items()
         ]
-        views = ["main", *(view for kind, view in _VIEWS.items() if getattr(source, kind))]
+        views = [view for kind, view in _VIEWS.items() if getattr(source, kind)]
         styles = self._bundled("styles/formulas.css", "styles/site.css")
         details = {
-            "scripts": self._bundled(*(f"{view}.ts" for view in views)),
+            "early": self._bundled("early.ts") if views else [],
+            "scripts": self._bundled("main.ts", *(f"{view}.ts" for view in views)),
             "styles": [*styles, self.reference_styles] if "\n::: " in source.text else styles,
             "fonts": self.fonts if "$" in source.text else [],
             "theme_script": self.theme_script,

@@ -61,8 +61,23 @@ def test_a_lesson_and_both_main_steppers_run(firefox, host):
     press(firefox, "[data-stepper=kl]", "preset-1")
     assert shows(firefox, "[data-stepper=kl]", "0.6390")
 
+    find(firefox, "[data-python=ready]")
     firefox.navigate(host.url + "lessons/black-box/")
     stepper = "[data-stepper=reparameterisation]"
     find(firefox, f"{stepper} [data-control=m] [type=number]:enabled").send_keys(Keys.END, ".7")
     assert shows(firefox, stepper, "0.70")
     assert find(firefox, f"{stepper} .vi-picture > svg").rect["height"] > 100
+
+
+def test_a_later_page_starts_from_a_snapshot(firefox, host):
+    def hash_of_a_string():
+        firefox.navigate(host.url + "playground/")
+        find(firefox, "[data-python=ready]")
+        editor = find(firefox, "[role=textbox]")
+        editor.send_keys(Keys.CONTROL, "a")
+        editor.send_keys("'hash', hash('a')")
+        press(firefox, "[data-cell]", "run")
+        shows(firefox, "[data-cell]", "hash")
+        return find(firefox, "[data-output]").text
+
+    assert hash_of_a_string() == hash_of_a_string()

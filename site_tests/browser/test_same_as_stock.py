@@ -19,9 +19,15 @@ def stock(browser, site, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_program_prints_and_draws_the_same(stock, scratch, name):
+def test_program_prints_and_draws_the_same(stock, visit, name):
     expected = stock(PROGRAMS[name])
-    scratch.run(PROGRAMS[name])
-    printed = "".join(scratch.output.locator(".vi-stdout").all_text_contents())
-    assert printed.split() == expected["text"].split() != []
-    assert scratch.figures.count() == expected["figures"]
+    # Nothing runs ahead of the program, so the second start is from a snapshot of its imports.
+    visitor = visit(save_data=True)
+    for start in "cold", "from the snapshot":
+        tab = visitor.open("playground/")
+        scratch = tab.block("scratch")
+        scratch.run(PROGRAMS[name])
+        printed = "".join(scratch.output.locator(".vi-stdout").all_text_contents())
+        assert printed.split() == expected["text"].split() != [], start
+        assert scratch.figures.count() == expected["figures"], start
+        tab.wait_for_python().page.close()

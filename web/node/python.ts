@@ -32,19 +32,14 @@ const volumes = settings.trees.map(
   }),
 );
 
-const { loadPyodide } = await import(pathToFileURL(join(settings.pyodide, "pyodide.mjs")).href);
-const { handle } = await boot(
-  loadPyodide,
-  {
-    createPyodideModule: (await import(pathToFileURL(settings.loader).href)).default,
-    indexURL: settings.pyodide,
-    stdLibURL: devNull,
-    stdout: console.error,
-  },
-  async () => volumes,
-);
-
 const reply = (line: string) => process.stdout.write(`${line}\n`);
+const { loadPyodide } = await import(pathToFileURL(join(settings.pyodide, "pyodide.mjs")).href);
+const { handle } = await boot({
+  load: loadPyodide,
+  create: (await import(pathToFileURL(settings.loader).href)).default,
+  options: { indexURL: settings.pyodide, stdLibURL: devNull, stdout: console.error },
+  volumes: async () => volumes,
+});
 
 for await (const request of createInterface({ input: process.stdin })) {
   try {

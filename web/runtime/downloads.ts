@@ -6,6 +6,9 @@ import { type Bytes, sizeOf } from "./protocol.ts";
 
 export class DownloadFailed extends Error {}
 
+/** The browser asks for nothing to be fetched ahead of need. */
+export const savesData = (navigator as { connection?: { saveData: boolean } }).connection?.saveData;
+
 interface Download {
   pack: string;
   urgent: boolean;
@@ -24,6 +27,7 @@ const active = new Set<Download>();
 /** Packs that went wrong once, for which the browser's own cache is not to be trusted. */
 const suspect = new Set<string>();
 const unstored = new Set<string>();
+let pauses = 0;
 const cache = openCache(SITE);
 
 /** The packs that have arrived. They are kept so that a new interpreter needs no network. */
@@ -34,6 +38,24 @@ export function fetchPack(pack: string, urgent: boolean): Promise<Bytes> {
   download.urgent ||= urgent;
   beginNext();
   return download.bytes;
+}
+
+/** Whether the pack can be had without the network. */
+export async function isAtHand(pack: string): Promise<boolean> {
+  if (held.has(pack) || (await (await cache)?.match(PACKS + pack))) return true;
+  const asked = fetch(PACKS + pack, { cache: "only-if-cached", mode: "same-origin" });
+  const response = await asked.catch(() => undefined);
+  response?.body?.cancel();
+  return response?.ok ?? false;
+}
+
+/** Begin no background download until `work` is over, since it may yet need the link itself. */
+export function yieldTo(work: Promise<unknown>): void {
+  pauses++;
+  Promise.allSettled([work]).then(() => {
+    pauses--;
+    beginNext();
+  });
 }
 
 /** Bytes received and bytes in all. */
@@ -93,7 +115,7 @@ function enqueue(pack: string): Download {
 }
 
 function beginNext(): void {
-  const urgent = [...waiting, ...active].some((download) => download.urgent);
+  const urgent = pauses > 0 || [...waiting, ...active].some((download) => download.urgent);
   const eligible = (download: Download) => download.urgent === urgent;
   const room = AT_ONCE[urgent ? "urgent" : "background"] - [...active].filter(eligible).length;
   for (const download of waiting.filter(eligible).slice(0, Math.max(room, 0))) {

@@ -3,12 +3,15 @@
 import manifest from "varinf:manifest";
 import { PACKS, workerAddress } from "../places.ts";
 import { DownloadFailed, discard, fetchPack, held, keep } from "./downloads.ts";
+import { forgetKept, type Kept, keepLater, readKept } from "./kept.ts";
 import { type Bytes, type FromWorker, isPack, type ToWorker } from "./protocol.ts";
 
 export class PythonDied extends Error {}
 
 /** Memory is never given back, so an interpreter that has grown past this is replaced. */
 const MAX_HEAP = 700e6;
+/** Imports that take less memory than this are quicker to repeat than to keep. */
+const WORTH_KEEPING = 2e6;
 
 export const STARTUP = [manifest.wasm, manifest.loader, ...manifest.volumes, ...manifest.start];
 
@@ -30,6 +33,10 @@ export class Interpreter {
   private reject: (reason: unknown) => void = () => {};
   private heap = 0;
   private ready = false;
+  private kept?: Kept;
+  private keptHeap = 0;
+  /** It has done nothing but import, so a snapshot of it holds nothing of the reader's. */
+  private untouched = true;
 
   constructor(readonly fromSource: boolean) {
     this.started = this.answer();
@@ -42,17 +49,38 @@ export class Interpreter {
       else if (!this.ready) this.end(new PythonDied(event.message));
     };
     const { wasm, loader, volumes, info } = manifest;
-    this.post({ start: { packsUrl: PACKS.href, wasm, loader, volumes, info, fromSource } });
+    this.post({ prepare: { packsUrl: PACKS.href, wasm, loader, volumes, info, fromSource } });
     this.giveStartup().catch((failure) => this.end(failure));
   }
 
+  async warm(statement: string, listener: Listener): Promise<void> {
+    if (this.warmed.has(statement)) return;
+    const imported = await this.ask<boolean>({ warm: statement }, listener);
+    this.untouched &&= imported;
+    this.warmed.add(statement);
+  }
+
   async call<Result>(request: object, listener: Listener): Promise<Result> {
-    for (const [pack, bytes] of held) this.give(pack, bytes);
-    this.listener = listener;
-    this.post({ request: JSON.stringify(request) });
-    const result = JSON.parse(await this.answer());
+    this.untouched = false;
+    const message = { request: JSON.stringify(request) };
+    const result = await this.ask<Result & { spent?: boolean }>(message, listener);
     if (result.spent || this.heap > MAX_HEAP) this.end(undefined);
     return result;
+  }
+
+  /** Keep what has been imported for later pages, if that is safe and worth while. */
+  async capture(): Promise<void> {
+    if (!this.untouched || this.fromSource || this.heap < this.keptHeap + WORTH_KEEPING) return;
+    this.keptHeap = this.heap;
+    this.post({ capture: true });
+    await this.answer();
+  }
+
+  private async ask<Result>(message: ToWorker, listener: Listener): Promise<Result> {
+    for (const [pack, bytes] of held) this.give(pack, bytes);
+    this.listener = listener;
+    this.post(message);
+    return JSON.parse(await this.answer());
   }
 
   /** Whatever is waiting on this interpreter fails with `reason`. */
@@ -62,12 +90,22 @@ export class Interpreter {
     this.reject(reason);
   }
 
-  /** Python starts when it has the volumes' indexes, so those go last. */
   private async giveStartup(): Promise<void> {
-    const give = async (pack: string) => this.give(pack, await fetchPack(pack, true));
-    for (const pack of STARTUP) fetchPack(pack, true);
-    await Promise.all([manifest.loader, manifest.wasm, ...manifest.start].map(give));
-    await Promise.all(manifest.volumes.map(give));
+    const give = (packs: string[]) =>
+      Promise.all(packs.map(async (pack) => this.give(pack, await fetchPack(pack, true))));
+    const giveKept = async () => {
+      const kept = await readKept();
+      await give(kept?.packs ?? []);
+      this.kept = kept;
+    };
+    await Promise.all([give(STARTUP), this.fromSource || giveKept().catch(() => {})]);
+    this.post({ start: this.kept?.snapshot });
+  }
+
+  /** Should the snapshot be to blame, it must not bring down every later interpreter too. */
+  private distrustKept(): void {
+    if (this.kept) forgetKept();
+    this.kept = undefined;
   }
 
   private give(pack: string, bytes: Bytes): void {
@@ -90,10 +128,20 @@ export class Interpreter {
     if ("event" in message) this.listener.onEvent?.(JSON.parse(message.event) as never);
     else if ("ready" in message) {
       this.ready = true;
+      this.heap = message.heap;
+      if (message.ready.restored) this.keptHeap = message.heap;
+      else this.distrustKept();
+      for (const statement of this.kept?.warmed ?? []) this.warmed.add(statement);
       this.resolve("");
     } else if ("result" in message) {
       this.heap = message.heap;
       this.resolve(message.result);
+    } else if ("snapshot" in message) {
+      const packs = [...new Set([...(this.kept?.packs ?? []), ...message.packs])];
+      const { snapshot } = message;
+      // The reader's code could make the worker send one of its own.
+      if (snapshot && this.untouched) keepLater({ snapshot, warmed: [...this.warmed], packs });
+      this.resolve("");
     } else if ("fetching" in message) this.listener.onFetch?.(message.fetching);
     else if ("fetched" in message && isPack(message.fetched)) {
       this.given.add(message.fetched);
@@ -102,6 +150,9 @@ export class Interpreter {
     } else if ("broken" in message) {
       discard(message.broken);
       this.end(new DownloadFailed(message.broken));
-    } else if ("died" in message) this.end(new PythonDied(message.died));
+    } else if ("died" in message) {
+      this.distrustKept();
+      this.end(new PythonDied(message.died));
+    }
   }
 }

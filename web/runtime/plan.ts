@@ -18,27 +18,28 @@ const LIBRARIES = /\b(numpy|scipy|matplotlib|sklearn|autograd|pylab|mpl_toolkits
 
 export const needsDocstrings = (code: string) => READS_DOCS.test(code) && LIBRARIES.test(code);
 
-function packsOf(module: string): string[] {
-  const parts = module.split(".");
-  const packages = parts.map((_, depth) => parts.slice(0, depth + 1).join("."));
-  return packages.flatMap((name) =>
-    Object.hasOwn(manifest.imports, name) ? (manifest.imports[name] ?? []) : [],
-  );
-}
+const isKnown = (module: string) => Object.hasOwn(manifest.imports, module);
+const importing = (module: string): Step => ({
+  statement: `import ${module}`,
+  packs: manifest.imports[module] ?? [],
+});
 
+/** The module and the packages that hold it, outermost first. */
+const lineage = (module: string) =>
+  module.split(".").map((_, depth, parts) => parts.slice(0, depth + 1).join("."));
+
+/**
+ * The statements name only modules that the build has listed, never the program's own text: what
+ * they import may be kept for later pages. The standard library is left to the program.
+ */
 export function plan(code: string): Step[] {
-  const steps: Step[] = [];
-  for (const [statement, from, names = ""] of code.matchAll(IMPORT)) {
-    const modules = names.split(",").map((name) => /[\w.]+/.exec(name)?.[0] ?? "");
-    const packs = modules.flatMap((name) => packsOf(from ? `${from}.${name}` : name));
-    // The standard library is left to the program, as importing some of it prints.
-    if (packs.length) steps.push({ statement: statement.trim(), packs });
-  }
-  if (NUMPY_RANDOM.test(code)) {
-    steps.push({ statement: "import numpy.random", packs: packsOf("numpy.random") });
-  }
+  const modules = [...code.matchAll(IMPORT)].flatMap(([, from, names = ""]) =>
+    names.split(",").map((name) => [from ?? [], /[\w.]+/.exec(name) ?? []].flat().join(".")),
+  );
+  if (NUMPY_RANDOM.test(code)) modules.push("numpy.random");
+  const steps = [...new Set(modules.flatMap(lineage))].filter(isKnown).map(importing);
   // Nearly everything needs NumPy, so Python can import it while the rest is on its way.
-  const numpy = packsOf("numpy");
-  const needsNumpy = steps.some(({ packs }) => numpy.every((pack) => packs.includes(pack)));
-  return needsNumpy ? [{ statement: "import numpy", packs: numpy }, ...steps] : steps;
+  const numpy = importing("numpy");
+  const needsNumpy = steps.some(({ packs }) => numpy.packs.every((pack) => packs.includes(pack)));
+  return needsNumpy ? [numpy, ...steps] : steps;
 }

@@ -1,6 +1,7 @@
 // The messages between the page and the worker. All are plain data.
 
 import type { Lockfile } from "pyodide";
+import type { Snapshot } from "./snapshot.ts";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -13,12 +14,20 @@ export interface Start {
   fromSource: boolean;
 }
 
-export type ToWorker = { start: Start } | { pack: string; bytes: Bytes } | { request: string };
+export type ToWorker =
+  | { prepare: Start }
+  | { pack: string; bytes: Bytes }
+  | { start: Snapshot | undefined }
+  | { warm: string }
+  | { request: string }
+  | { capture: true };
 
 export type FromWorker =
-  | { ready: true }
+  | { ready: { restored: boolean }; heap: number }
   | { event: string }
   | { result: string; heap: number }
+  /** With the packs that Python has read. */
+  | { snapshot: Snapshot | undefined; packs: string[] }
   /** Python opened a file of a pack that it had not been given, so the worker is fetching it. */
   | { fetching: string }
   | { fetched: string; bytes: Bytes }

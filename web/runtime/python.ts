@@ -1,8 +1,9 @@
 // The page's one Python: blocks take turns on it, and it is replaced when it is stopped or spoiled.
 
 import { catalogue } from "../messages.ts";
-import { DownloadFailed, fetchPack, progress, store } from "./downloads.ts";
+import { DownloadFailed, fetchPack, progress, store, yieldTo } from "./downloads.ts";
 import { Interpreter, type Listener, STARTUP } from "./interpreter.ts";
+import { writeKept } from "./kept.ts";
 import { needsDocstrings, plan, type Step } from "./plan.ts";
 import { sizeOf } from "./protocol.ts";
 
@@ -62,16 +63,13 @@ function turn<Result>(work: (python: Interpreter) => Promise<Result>, fromSource
 
 async function warm({ statement }: Step, listener: Listener, fromSource = false): Promise<void> {
   if (!statement || (interpreter?.warmed.has(statement) && !interpreter.ended)) return;
-  await turn(async (python) => {
-    if (!python.warmed.has(statement)) {
-      await python.call({ method: "warm", params: { statement } }, listener);
-    }
-    python.warmed.add(statement);
-  }, fromSource);
+  await turn((python) => python.warm(statement, listener), fromSource);
 }
 
 const fetchAll = (step: Step, urgent: boolean) =>
   Promise.all(step.packs.map((pack) => fetchPack(pack, urgent)));
+
+const keepForLater = () => Promise.all([store(), writeKept()]);
 
 /** Returns whether the interpreter outlived its warming. */
 async function warmOnce(): Promise<boolean> {
@@ -84,7 +82,8 @@ async function warmOnce(): Promise<boolean> {
       while (jobs.size) await Promise.allSettled(jobs);
       await warm(step, {});
     }
-    await store();
+    await turn((latest) => latest.capture());
+    await keepForLater();
   } catch (reason) {
     // An interpreter that is ended on purpose gives no reason.
     if (reason) throw reason;
@@ -113,6 +112,10 @@ export function setPageSteps(steps: Step[]): void {
   pageSteps = steps;
 }
 
+export function startAhead(): void {
+  current();
+}
+
 /** Load Python and the page's imports while the reader reads. */
 export function warmUp(): void {
   if (warming) return;
@@ -134,6 +137,7 @@ export async function request<Result, Event = never>(job: Job<Event>): Promise<R
   });
   const done = Promise.race([perform<Result, Event>(job), stopped]);
   jobs.add(done);
+  yieldTo(done);
   let failed = false;
   try {
     return await done;
@@ -142,7 +146,7 @@ export async function request<Result, Event = never>(job: Job<Event>): Promise<R
     throw error;
   } finally {
     jobs.delete(done);
-    setTimeout(store, STATUS_MS);
+    setTimeout(keepForLater, STATUS_MS);
     if (failed) root.dataset.python = "failed";
     else if (interpreter?.ended || root.dataset.python !== "ready") warmUp();
     else if (job.method === "run") turn(tidy).catch(() => {});
@@ -178,11 +182,12 @@ async function perform<Result, Event>(job: Job<Event>): Promise<Result> {
       await warm(step, listener, fromSource);
     }
     return await turn(async (python) => {
+      await python.capture();
       signal?.throwIfAborted();
       running = job;
       report();
       try {
-        return await python.call<Result>({ method, params, catalogue }, listener);
+        return await python.call<Result>({ method, params, catalogue: catalogue() }, listener);
       } finally {
         running = undefined;
       }

@@ -1,6 +1,8 @@
 // Puts a volume's files into Emscripten's file system. A folder is filled when Python first looks
 // into it, and a file's bytes are asked for when Python first reads it.
 
+import type { FileNode, FileSystem } from "./emscripten.ts";
+
 /** A file is [the number of its pack, its offset there, its size]. */
 export type Entry = [pack: number, offset: number, size: number];
 export interface Folder {
@@ -9,23 +11,6 @@ export interface Folder {
 export interface Volume {
   files: Folder;
   read(entry: Entry, path: string): Uint8Array;
-}
-
-interface FileNode {
-  contents: Record<string, FileNode>;
-  usedBytes: number;
-  node_ops: {
-    lookup(parent: FileNode, name: string): FileNode;
-    readdir(node: FileNode): string[];
-  };
-}
-
-/** The parts of Emscripten's `FS` used here, which Pyodide's own types leave out. */
-export interface FileSystem {
-  lookupPath(path: string): { node: FileNode };
-  filesystems: {
-    MEMFS: { createNode(parent: FileNode, name: string, mode: number, device: 0): FileNode };
-  };
 }
 
 const FOLDER = 0o40777;

@@ -1,74 +1,15 @@
 // The worker that holds Python. The page sends it packs and then requests, one at a time.
 
 import { loadPyodide } from "pyodide";
-import { ZSTDDecoder } from "zstddec";
-import { boot, type Python } from "./boot.ts";
-import { type Bytes, type FromWorker, type Start, sizeOf, type ToWorker } from "./protocol.ts";
-import type { Folder, Volume } from "./volume.ts";
+import { boot, type Python, type Setup } from "./boot.ts";
+import type { FromWorker, Start, ToWorker } from "./protocol.ts";
+import type { Snapshot } from "./snapshot.ts";
+import { Packs } from "./unpacking.ts";
 
 const post: (message: FromWorker) => void = postMessage.bind(self);
-const Request = XMLHttpRequest;
-const zstd = new ZSTDDecoder();
-const packed = new Map<string, Bytes>();
-const unpacked = new Map<string, Bytes>();
-const awaited = new Map<string, () => void>();
-let packsUrl: string;
+const packs = new Packs(post);
+let prepared: Promise<Setup>;
 let python: Python;
-
-/** The decoder reports a wrong checksum, like any other damage, by returning nothing. */
-function decode(bytes?: Bytes): Bytes | undefined {
-  const decoded = bytes?.length ? (zstd.decode(bytes) as Bytes) : undefined;
-  return decoded?.length ? decoded : undefined;
-}
-
-/** Python is in the middle of reading a file and cannot yield, so this request has to block. */
-function fetchNow(pack: string, query = ""): Bytes | undefined {
-  post({ fetching: pack });
-  const request = new Request();
-  request.open("GET", packsUrl + pack + query, false);
-  request.responseType = "arraybuffer";
-  request.timeout = 30_000 + sizeOf(pack) / 20;
-  request.send();
-  if (request.status !== 200) throw new Error(`${request.status}`);
-  const bytes = new Uint8Array(request.response);
-  const decoded = decode(bytes);
-  if (decoded) post({ fetched: pack, bytes });
-  return decoded;
-}
-
-function unpack(pack: string): Bytes {
-  try {
-    const bytes =
-      unpacked.get(pack) ??
-      (packed.has(pack) ? decode(packed.get(pack)) : fetchNow(pack)) ??
-      // The query gets past a damaged copy in any cache.
-      fetchNow(pack, `?${Date.now()}`);
-    if (!bytes) throw new Error("damaged");
-    packed.delete(pack);
-    unpacked.set(pack, bytes);
-    return bytes;
-  } catch (error) {
-    post({ broken: pack });
-    throw error;
-  }
-}
-
-/** For the packs that are read whole, once, at the start. */
-async function take(pack: string): Promise<Bytes> {
-  if (!packed.has(pack)) await new Promise<void>((arrived) => awaited.set(pack, arrived));
-  const bytes = unpack(pack);
-  unpacked.delete(pack);
-  return bytes;
-}
-
-async function volume(index: string): Promise<Volume> {
-  const text = new TextDecoder().decode(await take(index));
-  const { packs, files }: { packs: string[]; files: Folder } = JSON.parse(text);
-  return {
-    files,
-    read: ([pack, offset, size]) => unpack(packs[pack] as string).subarray(offset, offset + size),
-  };
-}
 
 /** Code from a shared link runs here, so take away the ways to the reader's work and the network. */
 function confine(): void {
@@ -79,13 +20,12 @@ function confine(): void {
   }
 }
 
-async function start(settings: Start): Promise<void> {
-  packsUrl = settings.packsUrl;
-  await zstd.init();
+async function prepare(settings: Start): Promise<Setup> {
+  await packs.open(settings.packsUrl);
   // Pyodide fetches two files, and is given both empty. The volumes hold its standard library,
   // and its interpreter is compiled here, on other threads, while its loader is being parsed.
   self.fetch = async () => new Response("");
-  const compiled = take(settings.wasm).then((bytes) => WebAssembly.compile(bytes));
+  const compiled = packs.take(settings.wasm).then((bytes) => WebAssembly.compile(bytes));
   WebAssembly.instantiateStreaming = async (_, imports) => {
     try {
       const module = await compiled;
@@ -96,33 +36,52 @@ async function start(settings: Start): Promise<void> {
       throw error;
     }
   };
-  const loader = new Blob([await take(settings.loader)], { type: "text/javascript" });
-  python = await boot(
-    loadPyodide,
-    {
-      createPyodideModule: (await import(URL.createObjectURL(loader))).default,
-      indexURL: packsUrl,
+  const volumes = Promise.all(settings.volumes.map((index) => packs.volume(index)));
+  const loader = new Blob([await packs.take(settings.loader)], { type: "text/javascript" });
+  return {
+    load: loadPyodide,
+    create: (await import(URL.createObjectURL(loader))).default,
+    options: {
+      indexURL: settings.packsUrl,
       lockFileContents: { info: settings.info, packages: {} },
       stdout() {},
       stderr() {},
     },
-    () => Promise.all(settings.volumes.map(volume)),
-    settings.fromSource,
-  );
+    volumes: () => volumes,
+    fromSource: settings.fromSource,
+  };
+}
+
+async function start(snapshot?: Snapshot): Promise<void> {
+  const setup = await prepared;
+  // A snapshot only saves time, so one that will not open is passed over.
+  const restored = snapshot && (await boot(setup, snapshot).catch(() => undefined));
+  python = restored ?? (await boot(setup));
   confine();
-  post({ ready: true });
+  post({ ready: { restored: Boolean(restored) }, heap: python.heap() });
+}
+
+function capture(): void {
+  try {
+    post({ snapshot: python.capture(), packs: [...packs.unpacked.keys()] });
+  } catch {
+    // There was no room for it, or Python holds something that cannot be copied.
+    post({ snapshot: undefined, packs: [] });
+  }
 }
 
 addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
   try {
-    if ("start" in data) await start(data.start);
+    if ("prepare" in data) {
+      prepared = prepare(data.prepare);
+      await prepared;
+    } else if ("start" in data) await start(data.start);
+    else if ("capture" in data) capture();
+    else if ("warm" in data) post({ result: `${python.warm(data.warm)}`, heap: python.heap() });
     else if ("request" in data) {
       const result = python.handle(data.request, (event) => post({ event }));
       post({ result, heap: python.heap() });
-    } else if (!unpacked.has(data.pack)) {
-      packed.set(data.pack, data.bytes);
-      awaited.get(data.pack)?.();
-    }
+    } else packs.receive(data.pack, data.bytes);
   } catch (error) {
     post({ died: String(error) });
   }

@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from varinf_site.lessons.blocks import Block, Cell, Elsewhere, Exercise, Page, StepperBlock
 from varinf_site.pages import markup
-from varinf_site.pages.render import templates, translator
+from varinf_site.pages.templating import templates, translator
 
 _FOLDED = re.compile(r'^(?:\?\?\?\+?|!!!) \w+(?: "(.*)")?\n((?:\n|    .*\n?)*)', re.MULTILINE)
 _PAGE_LINK = re.compile(r"\[([^\]]+)\]\([\w./-]+\.md(#[\w-]*)?\)")

@@ -1,45 +1,23 @@
 """The HTML of a page's blocks and panels."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import find_lexer_class_by_name
-from pygments.util import ClassNotFound
 
-from varinf.message import Message
 from varinf_live.frames import module_of
 from varinf_site import cache
 from varinf_site.ingredients import Ingredients
 from varinf_site.lessons.blocks import Block, Cell, Elsewhere, Exercise, Figure, Page, StepperBlock
 from varinf_site.pages import markup
+from varinf_site.pages.templating import templates, translator
 from varinf_site.prepare import own_files
 from varinf_site.runtime.tree import SITE
 
 _MODULE = re.compile(rf"{SITE}/((?:scipy|sklearn)/[a-z]\w*(?=/)|varinf/__pycache__/[a-z]\w*)")
 _PANEL = re.compile(r"<div data-(work|offline)></div>")
-
-
-def _highlighted(code: str, language: str = "python") -> Markup:
-    try:
-        lexer = find_lexer_class_by_name(language)
-    except ClassNotFound:
-        return Markup.escape(code)
-    return Markup(
-        highlight(code, lexer(stripnl=False), HtmlFormatter(nowrap=True)).removesuffix("\n")
-    )
-
-
-def embedded(data: object) -> Markup:
-    text = json.dumps(data, separators=(",", ":"), ensure_ascii=False).replace("<", r"\u003c")
-    return Markup(f'<script type="application/json">{text}</script>')
 
 
 def _room(frames: Sequence[dict[str, Any]], typeset: Sequence[str]) -> str:
@@ -48,21 +26,6 @@ def _room(frames: Sequence[dict[str, Any]], typeset: Sequence[str]) -> str:
     struts = re.findall(r'strut" style="height:([\d.]+)em', "".join(typeset))
     tallest = max(map(float, struts), default=0)
     return f'--vi-longest: "{max(captions, key=len)}"; --vi-tallest: {tallest}em'
-
-
-templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=jinja2.select_autoescape(["html"]),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-templates.filters |= {"highlighted": _highlighted, "embedded": embedded}
-
-
-def translator(catalogue: dict[str, str]) -> Any:
-    """The `_` of templates."""
-    return lambda template, **values: Message(template, **values).translated(catalogue)
 
 
 @dataclass

@@ -123,7 +123,6 @@ def _trace(runtime: Runtime, out: Path) -> None:
 
     def opened_by(module: str) -> list[str]:
         with runtime.interpreter() as python:
-            python.ask(place, "warm", {"statement": ""})
             answer = python.ask(place, "run", {"code": programs.PROGRAMS[module]})
         if module != programs.START and (errors := answer.of_kind("error")):
             raise place.problem(f"the program for {module} failed:\n{errors[0]['text']}")

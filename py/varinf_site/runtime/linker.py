@@ -1,4 +1,4 @@
-"""Mends slow spots in the dynamic linker of Pyodide's loader, `pyodide.asm.mjs`."""
+"""Changes Pyodide's loader, `pyodide.asm.mjs`: mends slow spots, and adds hooks for snapshots."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from varinf_site.problems import Problem
 
 NOTICE = "// Pyodide's loader (MPL-2.0), changed by varinf: see py/varinf_site/runtime/linker.py.\n"
 
-PATCHES = {
+_MENDS = {
     # After each library the linker looks for unresolved symbols among all that it has ever seen.
     # Only those added since the last look can be unresolved, so keep a list of them.
     "var GOT={};": "var GOT={},unresolvedGOT=new Map;",
@@ -20,6 +20,26 @@ PATCHES = {
     # It finds out whether a global is immutable by catching an exception, for each one exported.
     # `check_exports` proves that every one is.
     "{try{val.value=val.value}catch{return true}}": "{return true}",
+    # It compiles a wrapper for each JavaScript function, where one for each signature will do.
+    "var module=new WebAssembly.Module(bytes);": (
+        "var module=convertJsFunctionToWasm[sig]??=new WebAssembly.Module(bytes);"
+    ),
+    # `dlopen` copies a library's file into Python's memory, and would keep it there for good.
+    "var libData=HEAP8.slice(data,data+dataSize);": (
+        "var libData=HEAP8.slice(data,data+dataSize);_free(data);HEAPU32[handle+28>>>2]=0;"
+    ),
+    # This reads every package's metadata, for a package manager that is never used.
+    ",API.package_loader.init_loaded_packages()": "",
+}
+
+# `Module.linker` is in web/runtime/links.ts.
+_HOOKS = {
+    "try{return loadDynamicLibrary(filename,combinedFlags,localScope,handle)}": (
+        "try{return Module.linker.open(filename,combinedFlags,handle)}"
+    ),
+    "alignMemory(getMemory(": "alignMemory(Module.linker.reserve(",
+    "result=addFunction(result,result.sig);": "result=Module.linker.expose(lib.name,symbol);",
+    "var applyRelocs=": "if(Module.linker.replaying)return moduleExports;var applyRelocs=",
 }
 
 
@@ -35,7 +55,7 @@ def replace_once(text: str, patches: dict[str, str], what: str) -> str:
 
 
 def patched(loader: str) -> str:
-    return NOTICE + replace_once(loader, PATCHES, "Pyodide's loader")
+    return NOTICE + replace_once(loader, _MENDS | _HOOKS, "Pyodide's loader")
 
 
 def check_exports(name: str, wasm: bytes) -> None:
