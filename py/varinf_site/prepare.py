@@ -31,6 +31,7 @@ class Preparer:
     def __init__(self, runtime: Runtime, catalogues: Catalogues) -> None:
         self._runtime, self._catalogues = runtime, catalogues
         self._words = cache.digest(catalogues)
+        self._read: dict[Path, Prepared] = {}
 
     def prepare(self, pages: Sequence[Page]) -> None:
         # Each stepper gets its own interpreter, so that it is not charged with a cell's imports.
@@ -43,7 +44,10 @@ class Preparer:
         in_parallel(f"Running {what} in Pyodide", self._run_batch, stale)
 
     def __getitem__(self, block: Live) -> Prepared:
-        return json.loads(self._path(block).read_bytes())
+        path = self._path(block)
+        if path not in self._read:
+            self._read[path] = json.loads(path.read_bytes())
+        return self._read[path]
 
     def _path(self, block: Live) -> Path:
         match block:
@@ -71,6 +75,7 @@ class Preparer:
                 files = answer.result["opened"]
                 prepared |= {"files": files, "version": self._version(files)}
                 cache.write(self._path(block), json.dumps(prepared).encode())
+                self._read[self._path(block)] = prepared
 
     def _run(self, python: Interpreter, block: Live) -> tuple[Answer, Prepared]:
         if isinstance(block, Exercise):
