@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import mimetypes
+import re
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from varinf_site.problems import Problem
 
 LOOPBACK = "127.0.0.1"
+_NAMED_BY_CONTENT = re.compile(
+    r"/assets/(python|varinf|figures|(stylesheets|javascripts)/.*\.min\.\w+$)"
+)
 # Some systems' own tables call this plain text, which a browser will not run as a module.
 mimetypes.add_type("text/javascript", ".js")
 
@@ -37,7 +41,9 @@ class Site:
 
         async def send_with_lifetime(message: Message) -> None:
             if message["type"] == "http.response.start":
-                named_by_content = scope["path"].startswith("/assets/") and message["status"] < 400
+                named_by_content = (
+                    _NAMED_BY_CONTENT.match(scope["path"]) and message["status"] < 400
+                )
                 lifetime = b"max-age=31536000, immutable" if named_by_content else b"no-cache"
                 message["headers"] = [*message["headers"], (b"cache-control", lifetime)]
             await send(message)

@@ -17,5 +17,6 @@ export function keyOf(address: string): string {
   return url.origin + url.pathname.replace(/index\.html$/, "");
 }
 
-/** Takes a path within the site. */
-export const isNamedByContent = (path: string) => path.startsWith("assets/");
+/** Takes a path within the site. py/varinf_site/server.py has the same list. */
+export const isNamedByContent = (path: string) =>
+  /^assets\/(python|varinf|figures|(stylesheets|javascripts)\/.*\.min\.\w+$)/.test(path);
