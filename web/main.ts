@@ -1,8 +1,7 @@
 // Every page's entry. It starts Python first, since that takes longest, and loads only the views
 // that the page has blocks for.
 
-import { button, embedded, find } from "./dom.ts";
-import { t } from "./messages.ts";
+import { embedded, find } from "./dom.ts";
 import { Notices } from "./notices.ts";
 import { keepVisited } from "./offline/visited.ts";
 import { showPythonStatus } from "./page-status.ts";
@@ -84,12 +83,7 @@ async function start(): Promise<void> {
 try {
   await start();
 } catch {
-  const text = t("Part of this page could not be downloaded, so its code cannot run yet.");
-  notices.show(
-    "failure",
-    text,
-    button("retry-page", t("Retry"), () => location.reload()),
-  );
+  notices.offerReload("retry-page");
 }
 const figures = [...document.images].map((image) => image.src);
 const extra = savesData ? [] : [...figures, ...(usesPython ? [workerAddress().href] : [])];

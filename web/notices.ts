@@ -1,6 +1,7 @@
 // Notes that a block shows above its result, each with its own buttons.
 
-import { find, make } from "./dom.ts";
+import { button, find, make } from "./dom.ts";
+import { t } from "./messages.ts";
 
 export class Notices {
   private readonly area: HTMLElement;
@@ -33,5 +34,15 @@ export class Notices {
       notice?.remove();
       this.shown.delete(kind);
     }
+  }
+
+  /** A browser may remember a failed import until the page is loaded again. */
+  offerReload(action: string): void {
+    const text = t("Part of this page could not be downloaded, so its code cannot run yet.");
+    this.show(
+      "failure",
+      text,
+      button(action, t("Retry"), () => location.reload()),
+    );
   }
 }

@@ -37,14 +37,8 @@ export function mountStepper(block: HTMLElement): void {
     status.textContent = text;
   }
 
-  /** A browser may remember a failed import until the page is loaded again. */
   function offerReload(): void {
-    const text = t("Part of this page could not be downloaded, so its code cannot run yet.");
-    notices.show(
-      "failure",
-      text,
-      button("retry", t("Retry"), () => location.reload()),
-    );
+    notices.offerReload("retry");
   }
 
   async function recompute(): Promise<void> {
