@@ -31,41 +31,43 @@ def _log_joint(mu: Array, tau: Array, offset: Array, theta: Array) -> Array:
     return _CONSTANT - mu**2 / 50 - np.log1p(tau**2 / 25) - squares.sum(axis=1) / 2
 
 
+def _centred_density(mu: Array, tau: Array, theta: Array) -> Array:
+    offset = (theta - mu[:, None]) / tau[:, None]
+    return _log_joint(mu, tau, offset, theta) - 8 * np.log(tau)
+
+
+def _centred_gradient(mu: Array, tau: Array, theta: Array) -> dict[str, Array]:
+    offset = (theta - mu[:, None]) / tau[:, None]
+    return {
+        "mu": offset.sum(axis=1) / tau - mu / 25,
+        "tau": ((offset**2).sum(axis=1) - 8) / tau - 2 * tau / (25 + tau**2),
+        "theta": (ESTIMATES - theta) / STANDARD_ERRORS**2 - offset / tau[:, None],
+    }
+
+
 def centred() -> Model:
     """The unknowns are `mu`, `tau` and the effects `theta`, whose spread depends on `tau`."""
-
-    def log_density(mu: Array, tau: Array, theta: Array) -> Array:
-        offset = (theta - mu[:, None]) / tau[:, None]
-        return _log_joint(mu, tau, offset, theta) - 8 * np.log(tau)
-
-    def gradient(mu: Array, tau: Array, theta: Array) -> dict[str, Array]:
-        offset = (theta - mu[:, None]) / tau[:, None]
-        return {
-            "mu": offset.sum(axis=1) / tau - mu / 25,
-            "tau": ((offset**2).sum(axis=1) - 8) / tau - 2 * tau / (25 + tau**2),
-            "theta": (ESTIMATES - theta) / STANDARD_ERRORS**2 - offset / tau[:, None],
-        }
-
     parameters = {"mu": Real(), "tau": Positive(), "theta": Real(8)}
-    return Model(log_density, gradient=gradient, parameters=parameters)
+    return Model(_centred_density, gradient=_centred_gradient, parameters=parameters)
+
+
+def _non_centred_density(mu: Array, tau: Array, offset: Array) -> Array:
+    return _log_joint(mu, tau, offset, mu[:, None] + tau[:, None] * offset)
+
+
+def _non_centred_gradient(mu: Array, tau: Array, offset: Array) -> dict[str, Array]:
+    pull = (ESTIMATES - mu[:, None] - tau[:, None] * offset) / STANDARD_ERRORS**2
+    return {
+        "mu": pull.sum(axis=1) - mu / 25,
+        "tau": (pull * offset).sum(axis=1) - 2 * tau / (25 + tau**2),
+        "offset": pull * tau[:, None] - offset,
+    }
 
 
 def non_centred() -> Model:
     """The unknowns are `mu`, `tau` and a standard normal `offset`, with θ = μ + τ · offset."""
-
-    def log_density(mu: Array, tau: Array, offset: Array) -> Array:
-        return _log_joint(mu, tau, offset, mu[:, None] + tau[:, None] * offset)
-
-    def gradient(mu: Array, tau: Array, offset: Array) -> dict[str, Array]:
-        pull = (ESTIMATES - mu[:, None] - tau[:, None] * offset) / STANDARD_ERRORS**2
-        return {
-            "mu": pull.sum(axis=1) - mu / 25,
-            "tau": (pull * offset).sum(axis=1) - 2 * tau / (25 + tau**2),
-            "offset": pull * tau[:, None] - offset,
-        }
-
     parameters = {"mu": Real(), "tau": Positive(), "offset": Real(8)}
-    return Model(log_density, gradient=gradient, parameters=parameters)
+    return Model(_non_centred_density, gradient=_non_centred_gradient, parameters=parameters)
 
 
 def to_centred(draws: Array) -> Array:

@@ -42,6 +42,14 @@ def _log_beta(parameters: Array) -> Array:
     return log_gamma(parameters).sum(axis=-1) - log_gamma(parameters.sum(axis=-1))
 
 
+def relative(logs: Array, axis: int) -> Array:
+    """exp(logs), over the largest along `axis`, which cancels out of every responsibility.
+
+    Under a tiny prior the plain exponentials would all be 0, and their words would be lost.
+    """
+    return np.exp(np.maximum(logs - logs.max(axis=axis, keepdims=True), -600))
+
+
 def fit_shares(
     counts: Array,
     topics: Array,
@@ -49,22 +57,22 @@ def fit_shares(
     sweeps: int = 15,
 ) -> Array:
     """The local step: CAVI on each document's shares, (N, K), with topics fixed."""
-    by_word = np.exp(expected_log(topics))
+    by_word = relative(expected_log(topics), axis=0)
     shares = np.ones((len(counts), len(topics)))
     for _ in range(sweeps):
-        by_document = np.exp(expected_log(shares))
+        by_document = relative(expected_log(shares), axis=1)
         # Word v of document n gives topic k the responsibility
         # by_document[n, k] * by_word[k, v] / total[n, v].
-        total = by_document @ by_word + 1e-300  # never 0 / 0
+        total = by_document @ by_word
         shares = prior + by_document * ((counts / total) @ by_word.T)
     return shares
 
 
 def topic_counts(counts: Array, topics: Array, shares: Array) -> Array:
     """How often each topic is expected to have produced each word, (K, V)."""
-    by_word = np.exp(expected_log(topics))
-    by_document = np.exp(expected_log(shares))
-    total = by_document @ by_word + 1e-300
+    by_word = relative(expected_log(topics), axis=0)
+    by_document = relative(expected_log(shares), axis=1)
+    total = by_document @ by_word
     return by_word * (by_document.T @ (counts / total))
 
 

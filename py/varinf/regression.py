@@ -6,21 +6,26 @@ parameters are the coefficients β in the data's own units, of which θ is a lin
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from varinf.arrays import Array
+from varinf.constraints import Constraint
 from varinf.densities import normal_log_density
 from varinf.likelihoods import log_constant, log_likelihood, newton_steps
 from varinf.model import Model
 from varinf.rescaled import Rescaled, RescaledPositive
 
 FAMILIES = ("linear", "logistic", "poisson")
+
+Both = tuple[Array, dict[str, Array]]
+"""A log density, and its gradient in each parameter."""
 
 
 @dataclass(frozen=True)
@@ -107,24 +112,19 @@ class Regression:
     def _generalised(self, to_theta: Array, names: Sequence[str] | None) -> Model:
         precision = self.prior_sd**-2
         constant = self._log_prior(to_theta) + log_constant(self.family, self.y)
-
-        def both(beta: Array) -> tuple[Array, dict[str, Array]]:
-            theta = beta @ to_theta.T
-            value, slope = log_likelihood(self.family, self.standard, self.y, theta)
-            offset = theta - self.prior_mean
-            value += constant - offset**2 @ precision / 2
-            return value, {"beta": (slope - offset * precision) @ to_theta}
-
         climb = newton_steps(self.family, self.standard, self.y, self.prior_mean, precision)
         for peak, step, curvature in climb:  # noqa: B007
             if step @ curvature @ step < 1e-6:
                 break
-        return Model(
-            lambda beta: both(beta)[0],
-            parameters={"beta": _around(peak, curvature, to_theta)},
-            names=names,
-            value_and_gradient=both,
-        )
+        both = partial(self._generalised_density, to_theta, constant)
+        return _model(both, {"beta": _around(peak, curvature, to_theta)}, names)
+
+    def _generalised_density(self, to_theta: Array, constant: float, beta: Array) -> Both:
+        theta, precision = beta @ to_theta.T, self.prior_sd**-2
+        value, slope = log_likelihood(self.family, self.standard, self.y, theta)
+        offset = theta - self.prior_mean
+        value += constant - offset**2 @ precision / 2
+        return value, {"beta": (slope - offset * precision) @ to_theta}
 
     def _linear(self, to_theta: Array, names: Sequence[str] | None) -> Model:
         rows, precision = len(self.y), self.prior_sd**-2
@@ -134,29 +134,38 @@ class Regression:
         r_x, r_y = r[:, :-1], r[:, -1]
         constant = self._log_prior(to_theta) - rows / 2 * math.log(2 * math.pi)
         constant -= math.log(self.noise_mean)
-
-        def both(beta: Array, sigma: Array) -> tuple[Array, dict[str, Array]]:
-            offset = beta @ to_theta.T - self.prior_mean
-            residual = (r_y - offset @ r_x.T) / sigma[:, None]
-            squares = (residual**2).sum(axis=1)
-            value = constant - rows * np.log(sigma) - squares / 2
-            value -= offset**2 @ precision / 2 + sigma / self.noise_mean
-            slope = residual @ r_x / sigma[:, None] - offset * precision
-            by_sigma = (squares - rows) / sigma - 1 / self.noise_mean
-            return value, {"beta": slope @ to_theta, "sigma": by_sigma}
-
         noise = abs(r_y[-1]) / math.sqrt(rows) if rows > len(precision) else self.y.std()
         if noise < 1e-10 * self.y.std():
             raise ValueError("x gives y exactly, so the noise sd has no proper posterior.")
         curvature = r_x.T @ r_x / noise**2 + np.diag(precision)
         peak = self.prior_mean + np.linalg.lstsq(curvature, r_y @ r_x / noise**2)[0]
         sigma = RescaledPositive(noise, (2 * rows) ** -0.5)
-        return Model(
-            lambda beta, sigma: both(beta, sigma)[0],
-            parameters={"beta": _around(peak, curvature, to_theta), "sigma": sigma},
-            names=names,
-            value_and_gradient=both,
-        )
+        both = partial(self._linear_density, to_theta, constant, r_x, r_y)
+        return _model(both, {"beta": _around(peak, curvature, to_theta), "sigma": sigma}, names)
+
+    def _linear_density(
+        self, to_theta: Array, constant: float, r_x: Array, r_y: Array, beta: Array, sigma: Array
+    ) -> Both:
+        rows, precision = len(self.y), self.prior_sd**-2
+        offset = beta @ to_theta.T - self.prior_mean
+        residual = (r_y - offset @ r_x.T) / sigma[:, None]
+        squares = (residual**2).sum(axis=1)
+        value = constant - rows * np.log(sigma) - squares / 2
+        value -= offset**2 @ precision / 2 + sigma / self.noise_mean
+        slope = residual @ r_x / sigma[:, None] - offset * precision
+        by_sigma = (squares - rows) / sigma - 1 / self.noise_mean
+        return value, {"beta": slope @ to_theta, "sigma": by_sigma}
+
+
+def _model(
+    both: Callable[..., Both], parameters: dict[str, Constraint], names: Sequence[str] | None
+) -> Model:
+    """Made of partial functions and not of closures, so that it and its fits can be pickled."""
+    return Model(partial(_value, both), parameters=parameters, names=names, value_and_gradient=both)
+
+
+def _value(both: Callable[..., Both], **values: Array) -> Array:
+    return both(**values)[0]
 
 
 def _around(peak: Array, curvature: Array, to_theta: Array) -> Rescaled:

@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -138,3 +139,11 @@ def test_separation_names_the_predictor():
 def test_bad_input_names_its_cause(family, x, y, cause):
     with pytest.raises(ValueError, match=cause):
         Regression(family, x, y).model()
+
+
+@pytest.mark.parametrize("family", ["linear", "logistic", "poisson"])
+def test_a_fit_survives_pickling(family):
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    fit = advi(Regression(family, x, np.arange(40) % 2).model())
+    copy = pickle.loads(pickle.dumps(fit))
+    assert np.array_equal(copy.log_weights(50), fit.log_weights(50))

@@ -134,3 +134,12 @@ def test_an_empty_document_keeps_its_prior_and_has_probability_one():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("prior", [0.2, 1e-3, 1e-8])
+def test_no_word_is_lost_under_a_tiny_prior(prior):
+    topics, counts = np.array([[50, 5, 0], [5, 50, 0]]) + prior, np.array([[2.0, 0, 3], [0, 9, 0]])
+    shares = lda.fit_shares(counts, topics, prior)
+    assert (shares - prior).sum(axis=1) == pytest.approx([5, 9])
+    for fitted in shares, shares[::-1]:
+        assert lda.topic_counts(counts, topics, fitted).sum(axis=0) == pytest.approx([2, 9, 3])
