@@ -1,38 +1,42 @@
-"""Keeps one run from changing the next.
+"""Gives a run its own streams and folder, and puts back the settings that programs change."""
 
-Settings that programs commonly change are put back. Code that reaches further into the
-interpreter is recognised, so that the page can replace the interpreter afterwards.
-"""
-
-import ast
 import builtins
 import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
-from types import FunctionType, ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from varinf_live.errors import NoInput
+from varinf_live.folders import fresh_folder
 from varinf_live.output import Stream
 
 BACKEND = "module://varinf_live.figures"
 
-# Modules and functions that hold state which nothing below puts back.
-_FAR_REACHING = {
-    *("builtins", "__builtins__", "ctypes", "gc", "importlib", "js", "pyodide", "pyodide_js"),
-    *("asyncio", "logging", "locale", "atexit", "tracemalloc"),
-    *("setattr", "delattr", "exec", "eval", "__import__", "__dict__", "vars"),
-    *("modules", "meta_path", "path_hooks", "addaudithook", "setswitchinterval"),
-    *("set_int_max_str_digits", "register", "rmtree", "unlink", "chmod"),
-}
+# Settings that live in C, where no inventory sees them: the module, how to read, and how to set.
+_SETTINGS: list[tuple[str, Callable[[Any], Any], Callable[[Any, Any], object]]] = [
+    ("sys", lambda m: m.getrecursionlimit(), lambda m, was: m.setrecursionlimit(was)),
+    ("sys", lambda m: m.gettrace(), lambda m, was: m.settrace(was)),
+    ("sys", lambda m: m.getprofile(), lambda m, was: m.setprofile(was)),
+    ("sys", lambda m: m.getswitchinterval(), lambda m, was: m.setswitchinterval(was)),
+    ("sys", lambda m: m.get_int_max_str_digits(), lambda m, was: m.set_int_max_str_digits(was)),
+    ("gc", lambda m: m.isenabled(), lambda m, was: m.enable() if was else m.disable()),
+    ("gc", lambda m: m.get_threshold(), lambda m, was: m.set_threshold(*was)),
+    ("gc", lambda m: m.get_debug(), lambda m, was: m.set_debug(was)),
+    ("_locale", lambda m: m.setlocale(m.LC_ALL), lambda m, was: m.setlocale(m.LC_ALL, was)),
+    ("_tracemalloc", lambda m: m.is_tracing(), lambda m, was: was or m.stop()),
+    ("_csv", lambda m: m.field_size_limit(), lambda m, was: m.field_size_limit(was)),
+]
 
 
 def configure() -> None:
     """The settings that every run starts from."""
+    for name, *_ in _SETTINGS:
+        import_module(name)
     os.environ["MPLBACKEND"] = BACKEND
     os.environ["MATPLOTLIBRC"] = str(Path(__file__).with_name("matplotlibrc"))
     if sys.platform == "emscripten":
@@ -43,34 +47,6 @@ def configure() -> None:
         asyncio.run = event_loop.run
         # scikit-learn's k-means uses threadpoolctl, which calls something that Pyodide deprecates.
         warnings.filterwarnings("ignore", category=RuntimeWarning, module="threadpoolctl")
-
-
-def reaches_far(tree: ast.AST, namespace: dict[str, object]) -> bool:
-    """Whether the code, which left `namespace`, may have altered a module or the interpreter."""
-    nodes = list(ast.walk(tree))
-    aliases = [node for node in nodes if isinstance(node, ast.alias)]
-    imported = {alias.asname or alias.name.partition(".")[0] for alias in aliases}
-    imported |= {name for name, value in namespace.items() if _is_shared(value)}
-    words = {alias.name.partition(".")[0] for alias in aliases}
-    for node in nodes:
-        match node:
-            case ast.Attribute(ctx=ast.Store() | ast.Del()) if _root(node) in imported:
-                return True
-            case ast.Attribute(attr=word) | ast.Name(id=word) | ast.ImportFrom(module=str(word)):
-                words.add(word.partition(".")[0])
-    return not words.isdisjoint(_FAR_REACHING)
-
-
-def _is_shared(value: object) -> bool:
-    """Whether it is a module, or a class or function that the cell did not define."""
-    defined = isinstance(value, type | FunctionType)
-    return isinstance(value, ModuleType) or (defined and value.__module__ != "__main__")
-
-
-def _root(node: ast.expr) -> str | None:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else None
 
 
 def _no_input(*_: object) -> NoReturn:
@@ -113,18 +89,14 @@ def isolated(main: object) -> Iterator[None]:
     with ExitStack() as undo:
         undo.callback(_reset_libraries)
         undo.enter_context(warnings.catch_warnings())
-        undo.callback(os.chdir, os.getcwd())
         undo.callback(_refill, os.environ, dict(os.environ))  # type: ignore[arg-type]
         undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
         undo.callback(sys.path.__setitem__, slice(None), sys.path[:])
+        undo.enter_context(fresh_folder())
         undo.callback(_refill, vars(sys), dict(vars(sys)))
-        restore_builtins = vars(builtins).update, dict(vars(builtins))
-        put_back = [
-            (sys.setrecursionlimit, sys.getrecursionlimit()),
-            (sys.settrace, sys.gettrace()),
-            (sys.setprofile, sys.getprofile()),
-            restore_builtins,
-        ]
+        undo.callback(_refill, vars(builtins), builtin_names := dict(vars(builtins)))
+        restore_builtins = vars(builtins).update
+        settings = [(m := sys.modules[name], read(m), write) for name, read, write in _SETTINGS]
         sys.modules["__main__"] = main  # type: ignore[assignment]
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), Stream("stdout"), Stream("stderr")
         builtins.input = _no_input
@@ -132,5 +104,6 @@ def isolated(main: object) -> Iterator[None]:
             yield
         finally:
             # These come first, because the other steps cannot run without them.
-            for restore, saved in put_back:
-                restore(saved)  # type: ignore[operator]
+            restore_builtins(builtin_names)
+            for module, was, write in settings:
+                write(module, was)

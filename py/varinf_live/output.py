@@ -1,5 +1,6 @@
 """What a run shows the reader, as a stream of events with limits on its size."""
 
+import codecs
 import io
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -47,8 +48,7 @@ class Output:
         else:
             self._notice(
                 Message(
-                    "This figure is over the limit of {limit} MB. "
-                    "Draw fewer points, or pass rasterized=True.",
+                    "This figure is over the limit of {limit} MB. Give it a smaller figsize.",
                     limit=MAX_FIGURE_MEGABYTES,
                 )
             )
@@ -64,12 +64,13 @@ current: ContextVar[Output] = ContextVar("output")
 class _Bytes(io.RawIOBase):
     def __init__(self, stream: "Stream") -> None:
         self._stream = stream
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Any) -> int:
-        self._stream.write(bytes(data).decode(errors="replace"))
+        self._stream.write(self._decoder.decode(bytes(data)))
         return len(data)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from varinf_live import errors, isolation, output
+from varinf_live import aftermath, errors, isolation, output
+from varinf_live.docstrings import DocstringsNeeded
 from varinf_live.errors import CELL
 
 CHECK = "<check>"
@@ -25,59 +26,91 @@ def run(
         quotes: Expressions to evaluate afterwards, for the numbers that prose quotes.
 
     Returns:
-        `ok`; `values`, a number or an error's text for each quote; and `spent`, which says that
-        the interpreter should not be trusted with another run.
+        `ok`; `values`, a number or an error's text for each quote; `spent`, if it ran out of
+        memory; and `from_source`, if it must start again in an interpreter that has docstrings.
+        Whether the interpreter is fit for another run is then for `aftermath.tidy` to say.
     """
     return contextvars.Context().run(_run, code, emit, check, quotes)
 
 
 def _run(code: str, emit: output.Emit, check: str, quotes: Sequence[str]) -> dict[str, Any]:
     output.current.set(output.Output(emit))
-    linecache.cache[CELL] = (len(code), None, [f"{line}\n" for line in code.split("\n")], CELL)
     main = types.ModuleType("__main__")
     result: dict[str, Any] = {"ok": True, "values": [], "spent": False}
-    tree = ast.Module([], [])
+    trail = aftermath.begin(main)
+    linecache.cache[CELL] = (len(code), None, [f"{line}\n" for line in code.split("\n")], CELL)
     try:
-        with isolation.isolated(main):
-            tree = ast.parse(code, CELL)
+        with isolation.isolated(main), trail.following_imports():
             try:
-                _execute(tree, vars(main))
+                _execute(ast.parse(code, CELL), vars(main), trail)
             finally:
                 if _open_figures():
                     import_module("varinf_live.figures").show_all()
             result["values"] = [_quote(expression, vars(main)) for expression in quotes]
-            exec(compile(check, CHECK, "exec"), dict(vars(main)))
+            exec(trail.compile(ast.parse(check, CHECK), CHECK), dict(vars(main)))
+    except DocstringsNeeded:
+        result |= {"ok": False, "from_source": True}
     except BaseException as error:
         result["ok"] = False
         result["spent"] = isinstance(error, MemoryError)
         failed_check = isinstance(error, AssertionError) and _raised_by_check(error)
         emit({"kind": "feedback", "text": str(error)} if failed_check else errors.describe(error))
-    result["spent"] |= isolation.reaches_far(tree, vars(main))
     # Functions and their globals form cycles, which would hold large arrays until a collection.
     vars(main).clear()
+    linecache.cache.pop(CELL, None)
     return result
 
 
-def _execute(tree: ast.Module, namespace: dict[str, Any]) -> None:
+def _execute(tree: ast.Module, namespace: dict[str, Any], trail: aftermath.Trail) -> None:
     last = tree.body[-1] if tree.body else None
     try:
         if not isinstance(last, ast.Expr):
-            exec(compile(tree, CELL, "exec"), namespace)
+            exec(trail.compile(tree, CELL), namespace)
             return
-        exec(compile(ast.Module(tree.body[:-1], []), CELL, "exec"), namespace)
-        value = eval(compile(ast.Expression(last.value), CELL, "eval"), namespace)
+        exec(trail.compile(ast.Module(tree.body[:-1], []), CELL), namespace)
+        value, drew = _evaluate(last.value, namespace, trail)
     except SystemExit as stop:
         if stop.code:
             raise
         return
-    drawn = isinstance(last.value, ast.Call) and _open_figures()
-    if value is not None and not drawn and not type(value).__module__.startswith("matplotlib"):
+    if value is not None and not drew and not _holds_artist(value):
         print(repr(value))
 
 
-def _open_figures() -> bool:
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    return bool(pyplot and pyplot.get_fignums())
+def _evaluate(
+    last: ast.expr, namespace: dict[str, Any], trail: aftermath.Trail
+) -> tuple[Any, bool]:
+    """The last line's value, and whether that line was a call by which Matplotlib drew."""
+    if not isinstance(last, ast.Call):
+        return eval(trail.compile(ast.Expression(last), CELL), namespace), False
+    called = eval(trail.compile(ast.Expression(last.func), CELL), namespace)
+    # The call takes its function out of the namespace again, so the reader never sees it there.
+    namespace["<called>"] = lambda: namespace.pop("<called>") and called
+    last.func = ast.copy_location(ast.Call(ast.Name("<called>", ast.Load()), [], []), last.func)
+    call = trail.compile(ast.fix_missing_locations(ast.Expression(last)), CELL)
+    if not str(getattr(called, "__module__", "")).startswith(("matplotlib", "mpl_toolkits")):
+        return eval(call, namespace), False
+    for figure in _open_figures():
+        figure.stale = False
+    return eval(call, namespace), any(figure.stale for figure in _open_figures())
+
+
+def _holds_artist(value: object, depth: int = 3) -> bool:
+    """Whether it is a part of a figure, or has one near its top, as what `plt.hist` returns has."""
+    if not (artist := sys.modules.get("matplotlib.artist")) or isinstance(value, artist.Artist):
+        return bool(artist)
+    if isinstance(value, dict):
+        value = list(value.values())
+    elif isinstance(value, sys.modules["numpy"].ndarray) and value.dtype == object:
+        value = list(value.flat)
+    if not depth or not isinstance(value, list | tuple):
+        return False
+    return any(_holds_artist(item, depth - 1) for item in value[:10])
+
+
+def _open_figures() -> list[Any]:
+    helpers = sys.modules.get("matplotlib._pylab_helpers")
+    return [each.canvas.figure for each in helpers.Gcf.get_all_fig_managers()] if helpers else []
 
 
 def _quote(expression: str, namespace: dict[str, Any]) -> float | str:

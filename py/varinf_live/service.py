@@ -14,7 +14,7 @@ from varinf_live.output import Emit
 # method: (module, function, whether it takes `emit`). A module is imported when first asked for.
 METHODS = {
     "run": ("varinf_live.runner", "run", True),
-    "tidy": ("varinf_live.warming", "tidy", False),
+    "tidy": ("varinf_live.aftermath", "tidy", False),
     "describe": ("varinf_live.frames", "describe", False),
     "frames": ("varinf_live.frames", "compute", False),
     "lab": ("varinf_live.lab.session", "handle", True),

@@ -1,10 +1,9 @@
-"""Work between runs: importing ahead of need, waking from a snapshot, freeing what a run left."""
+"""Work between runs: importing ahead of need, and waking from a snapshot."""
 
 import gc
 import sys
-from typing import Any
 
-from varinf_live import isolation
+from varinf_live import aftermath, isolation
 
 
 def warm(statement: str) -> bool:
@@ -13,6 +12,7 @@ def warm(statement: str) -> bool:
     gc.disable()
     try:
         exec(statement, {})
+        aftermath.take_stock()
     except Exception:
         return False
     finally:
@@ -26,9 +26,3 @@ def resume() -> None:
     # Pyodide puts the working folder on the path each time it starts.
     sys.path[:] = dict.fromkeys(sys.path)
     isolation.reseed()
-
-
-def tidy() -> dict[str, Any]:
-    """A figure is a web of cycles, and memory that the interpreter takes is never given back."""
-    gc.collect()
-    return {}

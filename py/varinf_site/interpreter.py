@@ -52,6 +52,12 @@ class Interpreter:
 
     def ask(self, place: Place, method: str, params: Mapping[str, Any], **extra: Any) -> Answer:
         """Send one request. A failure, or no answer in time, is reported at `place`."""
+        answer = self._ask(place, method, params, **extra)
+        if method == "run" and self._process:
+            answer.result["changes"] = self._ask(place, "tidy", {}).result["changes"]
+        return answer
+
+    def _ask(self, place: Place, method: str, params: Mapping[str, Any], **extra: Any) -> Answer:
         process = self._process = self._process or subprocess.Popen(
             self._command,
             stdin=subprocess.PIPE,

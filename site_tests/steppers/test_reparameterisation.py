@@ -1,5 +1,7 @@
 """The numbers that the reparameterisation stepper shows, and what it says when a step fails."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -76,3 +78,18 @@ def test_contours_join_points_of_equal_elbo():
     contours = LANDSCAPE[0]
     heights = [kl(m, s) for m, s in zip(contours.x, contours.y, strict=True) if np.isfinite(m)]
     assert set(np.round(heights, 6)) == {0.5, 2, 5, 10, 20, 35}
+
+
+@given(CONTROLS)
+def test_every_printed_update_adds_up_and_q_fits_its_chart(values):
+    number = r"\(?(-?[\d.]+)\)?"
+    update = rf"leftarrow {number} \+ {number} \\cdot {number} = {number}"
+    for frame in frames(**values):
+        for start, size, slope, end in re.findall(update, frame.formula):
+            digits = len(end.partition(".")[2])
+            assert float(size) > 0
+            assert round(float(start) + float(size) * float(slope), digits) == float(end)
+        assert not re.match(r"Step \d", frame.caption)
+        curves = [mark for mark in frame.charts[0].marks if mark.colour == "q"]
+        assert max(max(curve.y) for curve in curves) < frame.charts[0].y.high
+    assert len(re.findall(update, frames(**values)[-1].formula)) == 2

@@ -3,6 +3,7 @@
 import csv
 import io
 from dataclasses import fields
+from urllib.parse import quote
 
 from varinf_live.lab.analysis import CHECKING_DRAWS, Analysis, interval
 from varinf_live.lab.cells import key
@@ -37,8 +38,8 @@ def _inert(name: str) -> str:
     return f"'{name}" if key(name).startswith(("=", "+", "-", "@")) else name
 
 
-def script(design: Design, file_name: str, encoding: str, example: bool = False) -> str:
-    """Python that repeats the analysis. Everything from outside enters it through `repr`."""
+def script(design: Design, file_name: str, encoding: str, wheel: str, example: bool = False) -> str:
+    """Python that repeats the analysis. Everything from outside enters it quoted."""
     choices = {field.name: getattr(design.choices, field.name) for field in fields(design.choices)}
     choices["family"] = design.regression.family
     arguments = "".join(f"    {name}={value!r},\n" for name, value in choices.items())
@@ -49,7 +50,11 @@ def script(design: Design, file_name: str, encoding: str, example: bool = False)
     all_rows = "for family in families:\n    print(advi(design.model(), family, choices.seed))\n\n"
     return f'''"""Repeats an analysis from the varinf lab. Keep it in the folder of your table.
 
-It needs varinf: in a copy of the course's source, run  pip install ".[site]"
+It needs the course's Python package. To install it, run:
+
+    pip install "{quote(wheel, safe=":/%[]")}"
+
+If this machine cannot reach the site, download that file from the lab, and give its path instead.
 """
 
 {imports}

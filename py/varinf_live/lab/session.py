@@ -33,6 +33,7 @@ def handle(
     data: str | None = None,
     encoding: str = "",
     choices: dict[str, Any] | None = None,
+    wheel: str = "",
 ) -> dict[str, Any]:
     """Do one step of the lab. What the reader can mend comes back as `problem`.
 
@@ -43,6 +44,7 @@ def handle(
         data: The file, in base 64.
         encoding: Overrides the guess.
         choices: The fields of `Choices`.
+        wheel: The address from which the script's reader can install `varinf`.
     """
     answer = {"encodings": list(ENCODINGS.items())} if action == "read" else {}
     try:
@@ -59,7 +61,8 @@ def handle(
                 "priors": report.priors(design),
                 "cautions": design.cautions,
             }
-        return {**_run(design, emit), "script": script(design, name, sheet.encoding, data is None)}
+        repeat = script(design, name, sheet.encoding, wheel, example=data is None)
+        return {**_run(design, emit), "script": repeat}
     except Refusal as refusal:
         return {**answer, "problem": refusal.message}
 

@@ -13,7 +13,6 @@ from varinf_live.charts import Area, Arrows, Axis, Chart, Dots, Handle, Line, Ma
 from varinf_live.steppers._reparameterisation_ascent import LEAST_M, MEAN, MOST_M, MOST_S, SD, Step
 
 W_AXIS = Axis(Message("unknown w"), -3, 7)
-DENSITY_AXIS = Axis(Message("density"), 0, 1.1)
 M_AXIS = Axis(Message("mean m"), LEAST_M, MOST_M)
 S_AXIS = Axis(Message("standard deviation s"), 0, MOST_S)
 
@@ -47,12 +46,11 @@ LANDSCAPE = (_elbo_contours(), Dots([MEAN], [SD], colour="p", radius=6, label=Me
 
 
 def densities_chart(first: Step, q: tuple[float, float], extra: Sequence[Mark] = ()) -> Chart:
-    peak = min(1.0, 1 / (first.s * math.sqrt(2 * math.pi)))
-    shoulder = min(0.8, math.exp(-0.5) / (first.s * math.sqrt(2 * math.pi)))
+    peak, tallest = (1 / (s * math.sqrt(2 * math.pi)) for s in (first.s, min(first.s, q[1])))
     return Chart(
         Message("The target, and q with mean {m:.2f} and sd {s:.2f}.", m=q[0], s=q[1]),
         W_AXIS,
-        DENSITY_AXIS,
+        Axis(Message("density"), 0, 1.1 * max(tallest, 1)),
         [
             *TARGET,
             Line(*_bell(first.m, first.s), colour="q", dashed=True, width=1.2, opacity=0.6),
@@ -61,7 +59,7 @@ def densities_chart(first: Step, q: tuple[float, float], extra: Sequence[Mark] =
         ],
         [
             Handle(first.m, peak, x_control="m"),
-            Handle(first.m + first.s, shoulder, x_control="s", x_offset=first.m),
+            Handle(first.m + first.s, math.exp(-0.5) * peak, x_control="s", x_offset=first.m),
         ],
     )
 

@@ -1,7 +1,8 @@
 """One reparameterised gradient step, taken apart, and then repeated until q settles on p."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from varinf.message import Message
 from varinf_live.stepper import Frame, Preset, Slider, Stepper, aligned, tex
@@ -18,18 +19,37 @@ SHOWN_STEPS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 100, 200, STEPS)
 BY_M, BY_S = r"\tfrac{\partial}{\partial m}", r"\tfrac{\partial}{\partial s}"
 
 
-def _factor(value: float, digits: int = 2) -> str:
+def _factor(text: str) -> str:
     """A number that follows an operator, in brackets if it is negative."""
-    text = tex(value, digits)
     return f"({text})" if text.startswith("-") else text
 
 
+def _worked(rule: Callable[..., float], *operands: float, digits: int = 2) -> list[str]:
+    """The operands and their result, with decimals enough for a reader's own sum to agree."""
+    result = tex(rule(*operands), digits)
+    for shown in range(2, 12):
+        written = [_decimals(operand, shown) for operand in operands]
+        if tex(rule(*map(float, written)), digits) == result:
+            break
+    return [*written, result]
+
+
+def _decimals(value: float, digits: int) -> str:
+    """To this many decimals, or significant digits if it is small, without needless zeros."""
+    if 1e-9 < abs(value) < 0.1:
+        digits += math.floor(-math.log10(abs(value)))
+    return re.sub(r"(\.\d\d\d*?)0+$", r"\1", f"{value:z.{digits}f}")
+
+
 def _update(step: Step) -> str:
-    size, (m, s) = tex(step.size, 3), step.end
-    return aligned(
-        rf"m &\leftarrow {tex(step.m, 2)} + {size} \cdot {_factor(step.slope)} = {tex(m, 2)}",
-        rf"s &\leftarrow {tex(step.s, 2)} + {size} \cdot {_factor(step.s_slope)} = {tex(s, 2)}",
-    )
+    def line(name: str, start: float, slope: float) -> str:
+        # Enough decimals to see the move, however short the step.
+        digits = min(max(2, math.ceil(-math.log10(abs(step.size * slope) + 1e-12))), 5)
+        operands = start, step.size, slope
+        was, size, by, now = _worked(lambda a, b, c: a + b * c, *operands, digits=digits)
+        return rf"{name} &\leftarrow {was} + {size} \cdot {_factor(by)} = {now}"
+
+    return aligned(line("m", step.m, step.slope), line("s", step.s, step.s_slope))
 
 
 def _failure(step: Step) -> Message:
@@ -51,8 +71,11 @@ def _failure(step: Step) -> Message:
 def _estimate_frames(step: Step) -> list[Frame]:
     """From the noise to the estimate of the gradient."""
     start = (step.m, step.s)
-    m, s, w, g = tex(step.m, 2), tex(step.s, 2), tex(step.w, 2), tex(step.slope, 2)
-    noise, through_w = _factor(step.noise), step.slope * step.noise
+    through_w = step.slope * step.noise
+    m, s, noise, w = _worked(lambda m, s, noise: m + s * noise, step.m, step.s, step.noise)
+    at, g = _worked(lambda w: (MEAN - w) / SD**2, step.w)
+    chain = _worked(lambda g, noise: g * noise, step.slope, step.noise)
+    push = _worked(lambda by_w, s: by_w + 1 / s, through_w, step.s)
     pulled = densities_chart(step, start, [*draw_marks(step), pull_arrow(step)])
     still = path_chart([start])
     return [
@@ -64,13 +87,13 @@ def _estimate_frames(step: Step) -> list[Frame]:
             aligned(
                 rf"p &= \mathcal{{N}}({MEAN:g}, {SD:g}^2)",
                 rf"q &= \mathcal{{N}}({m}, {s}^2)",
-                rf"\varepsilon &= {tex(step.noise, 2)}",
+                rf"\varepsilon &= {noise}",
             ),
             [densities_chart(step, start), still],
         ),
         Frame(
             Message("Stretch the noise by $s$ and shift it by $m$. That makes a draw from $q$."),
-            aligned(r"w &= m + s\,\varepsilon", rf"&= {m} + {s} \cdot {noise} = {w}"),
+            aligned(r"w &= m + s\,\varepsilon", rf"&= {m} + {s} \cdot {_factor(noise)} = {w}"),
             [densities_chart(step, start, draw_marks(step)), still],
         ),
         Frame(
@@ -80,7 +103,7 @@ def _estimate_frames(step: Step) -> list[Frame]:
             ),
             aligned(
                 rf"g &= \tfrac{{d}}{{dw}} \log p(w) = ({MEAN:g} - w) / {SD:g}^2",
-                rf"&= ({MEAN:g} - {_factor(step.w)}) / {SD**2:g} = {g}",
+                rf"&= ({MEAN:g} - {_factor(at)}) / {SD**2:g} = {g}",
             ),
             [pulled, still],
         ),
@@ -91,7 +114,8 @@ def _estimate_frames(step: Step) -> list[Frame]:
             ),
             aligned(
                 rf"{BY_M} \log p &= g \cdot 1 = {g}",
-                rf"{BY_S} \log p &= g\,\varepsilon = {g} \cdot {noise} = {tex(through_w, 2)}",
+                rf"{BY_S} \log p &= g\,\varepsilon = {chain[0]} \cdot {_factor(chain[1])}"
+                rf" = {chain[2]}",
             ),
             [pulled, path_chart([start], [step_arrow(step, step.slope, through_w)])],
         ),
@@ -102,8 +126,7 @@ def _estimate_frames(step: Step) -> list[Frame]:
             ),
             aligned(
                 rf"{BY_M} \mathrm{{ELBO}} &\approx {g}",
-                rf"{BY_S} \mathrm{{ELBO}} &\approx {tex(through_w, 2)} + 1 / {s}"
-                rf" = {tex(step.s_slope, 2)}",
+                rf"{BY_S} \mathrm{{ELBO}} &\approx {push[0]} + 1 / {push[1]} = {push[2]}",
             ),
             [pulled, path_chart([start], [step_arrow(step, step.slope, step.s_slope)])],
         ),
@@ -154,7 +177,7 @@ def _repeat_frame(steps: Sequence[Step]) -> Frame:
     path = [(earlier.m, earlier.s) for earlier in steps]
     if step.fails:
         return Frame(
-            Message("Step {count}: {trouble}", count=count, trouble=_failure(step)),
+            Message("Update {count}: {trouble}", count=count, trouble=_failure(step)),
             _update(step),
             [
                 densities_chart(steps[0], path[-1], draw_marks(step)),
@@ -164,24 +187,24 @@ def _repeat_frame(steps: Sequence[Step]) -> Frame:
     gap = kl(*step.end)
     if count < STEPS:
         caption = Message(
-            "Step {count} draws $\\varepsilon = {noise}$, and the step size has shrunk to {size}. "
-            "The KL divergence from $q$ to $p$ is now {gap}.",
+            "Update {count} draws $\\varepsilon = {noise}$, and the step size has shrunk to "
+            "{size}. The KL divergence from $q$ to $p$ is now {gap}.",
             count=count,
             noise=tex(step.noise, 2),
-            size=tex(step.size, 4),
+            size=_decimals(step.size, 2),
             gap=tex(gap),
         )
     elif gap < 0.02:
         caption = Message(
-            "After {count} steps the KL divergence is {gap}. Every step was noisy, but the "
+            "After {count} updates the KL divergence is {gap}. Every one was noisy, but the "
             "errors have averaged out and $q$ has settled on $p$.",
             count=count,
             gap=tex(gap),
         )
     else:
         caption = Message(
-            "After {count} steps the KL divergence is still {gap}. Steps too short arrive slowly, "
-            "and steps too long keep jittering: try another step size.",
+            "After {count} updates the KL divergence is still {gap}. Steps too short arrive "
+            "slowly, and steps too long keep jittering: try another step size.",
             count=count,
             gap=tex(gap),
         )

@@ -18,7 +18,12 @@ from varinf_site.runtime import linker, packs, programs, tree, wheels
 
 _HERE = Path(__file__).parent
 _RUNNER = (
+    "aftermath",
     "deferred",
+    "docstrings",
+    "folders",
+    "inventory",
+    "linear_algebra",
     "errors",
     "event_loop",
     "figures",
@@ -38,12 +43,13 @@ class Runtime:
     loader: Path
     packed: tuple[Path, ...] = ()
 
-    def interpreter(self) -> Interpreter:
+    def interpreter(self, *, from_source: bool = False) -> Interpreter:
         """Pyodide under Node, on the browser's files. It reports those that it opens."""
         settings = {
             "pyodide": str(self.node.package("pyodide")),
             "loader": str(self.loader / "loader.mjs"),
             "trees": [str(self.libraries), str(self.own_code)],
+            "fromSource": from_source,
         }
         return Interpreter([*self.node.tool("python"), json.dumps(settings)], {})
 

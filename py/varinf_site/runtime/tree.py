@@ -20,6 +20,15 @@ _HERE = Path(__file__).parent
 _COMPILER = sorted((_HERE / "compiler").glob("*.py"))
 # Only compilers and type checkers read these.
 _UNUSED = {".pyi", ".pxd", ".pxi", ".pyx", ".tp", ".h", ".hpp", ".c", ".cpp", ".a", ".build"}
+# Changes to what a library does. They go into its source, which some interpreters import.
+_MENDS = {
+    "numpy/linalg/_linalg.py": {
+        "from numpy.linalg import _umath_linalg\n": (
+            "from numpy.linalg import _umath_linalg; from varinf_live.linear_algebra import "
+            "raising as _raising; _umath_linalg = _raising(_umath_linalg)\n"
+        ),
+    },
+}
 
 
 def libraries(node: Node, wheels: Sequence[Wheel]) -> Path:
@@ -30,6 +39,9 @@ def libraries(node: Node, wheels: Sequence[Wheel]) -> Path:
         _extract(stdlib, root)
         for wheel in wheels:
             _extract(wheel.path, root / SITE)
+        for name, patches in _MENDS.items():
+            source = (root / SITE / name).read_text(encoding="utf-8")
+            (root / SITE / name).write_bytes(linker.replace_once(source, patches, name).encode())
         for library in root.rglob("*.so"):
             linker.check_exports(library.name, library.read_bytes())
         _compile(node, root, "Compiling the Python libraries (once)", WORKERS, lean=True)

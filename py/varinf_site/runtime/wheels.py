@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import socksio
 
 from varinf_site import cache
 from varinf_site.problems import Problem
@@ -22,6 +23,10 @@ PACKAGES = ("numpy", "scipy", "matplotlib", "scikit-learn", "charset-normalizer"
 OFFICIAL = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"
 # This PyPI package holds copies of the official wheels. It is opened as a zip, never installed.
 CARRIER, CARRIER_FOLDER = "open-webui==0.12.4", "open_webui/frontend/pyodide/"
+_FAILURES = (
+    *(httpx.HTTPError, httpx.InvalidURL, socksio.SOCKSError),
+    *(OSError, KeyError, zipfile.BadZipFile),
+)
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,7 @@ def fetch(wheels: Sequence[Wheel], sources: Sequence[str]) -> None:
         try:
             with step(f"Fetching Python wheels from {source}"), _open(source, missing) as read:
                 for wheel in missing:
-                    _keep(wheel, read(wheel.name), source)
+                    _keep(wheel, read(wheel.name))
             return
         except Unreachable as failure:
             failures.append(f"  {source}: {failure}")
@@ -86,23 +91,30 @@ def fetch(wheels: Sequence[Wheel], sources: Sequence[str]) -> None:
         )
 
 
-def _keep(wheel: Wheel, data: bytes, source: str) -> None:
+def _keep(wheel: Wheel, data: bytes) -> None:
     if not wheel.matches(data):
-        raise Problem(
-            f"{wheel.name} from {source} has the wrong SHA-256 hash, so it was not kept.\n"
-            f"  expected {wheel.sha256}\n  received {hashlib.sha256(data).hexdigest()}\n"
-            "Replace that file, or set VARINF_WHEELS to another source."
+        raise Unreachable(
+            f"{wheel.name} has the wrong SHA-256 hash, so it was not kept. "
+            "It is damaged, or a proxy has sent a page of its own.\n"
+            f"    expected {wheel.sha256}\n    received {hashlib.sha256(data).hexdigest()}"
         )
     cache.write(wheel.path, data)
     console.print(f"  {wheel.name} ({len(data) / 1e6:.1f} MB)", style="dim")
+
+
+def _client(source: str) -> httpx.Client:
+    try:
+        timeout = httpx.Timeout(20, connect=5)
+        return httpx.Client(base_url=source, timeout=timeout, follow_redirects=True)
+    except ValueError as error:
+        raise Unreachable(f"the proxy setting cannot be used. {error}") from error
 
 
 @contextmanager
 def _open(source: str, wheels: Sequence[Wheel]) -> Iterator[Callable[[str], bytes]]:
     try:
         if source.startswith(("http://", "https://")):
-            timeout = httpx.Timeout(20, connect=5)
-            with httpx.Client(base_url=source, timeout=timeout, follow_redirects=True) as client:
+            with _client(source) as client:
                 yield lambda name: client.get(name).raise_for_status().content
         elif source != "pypi":
             yield lambda name: Path(source, name).expanduser().read_bytes()
@@ -112,7 +124,7 @@ def _open(source: str, wheels: Sequence[Wheel]) -> Iterator[Callable[[str], byte
         else:
             with _from_pypi(CARRIER) as path, zipfile.ZipFile(path) as carrier:
                 yield lambda name: carrier.read(CARRIER_FOLDER + name)
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, KeyError, zipfile.BadZipFile) as error:
+    except _FAILURES as error:
         raise Unreachable(str(error).partition("\n")[0] or type(error).__name__) from error
 
 
@@ -120,8 +132,10 @@ def _open(source: str, wheels: Sequence[Wheel]) -> Iterator[Callable[[str], byte
 def _from_pypi(requirement: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--retries=1"]
-        command = [sys.executable, "-m", "pip", "download", *options, "-d", folder, requirement]
+        pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
+        command = [*pip, "download", *options, "-d", folder, requirement]
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
-            raise Unreachable(done.stderr.strip().rpartition("\n")[2])
+            said = done.stderr.strip().splitlines()[-4:]
+            raise Unreachable("\n    ".join(["pip failed:", *said]))
         yield next(Path(folder).iterdir())

@@ -11,6 +11,7 @@ from . import shortcuts
 from .deferral import defer_imports
 
 LIBRARY = "/lib/python3.14/"
+_NEEDED = "__import__('varinf_live.docstrings').docstrings.needed"
 _UNCHECKED = (0b01).to_bytes(4, "little")  # PEP 552: never compare the bytecode with its source
 
 
@@ -26,6 +27,26 @@ def strip_docstrings(node: ast.AST) -> None:
             strip_docstrings(child)
 
 
+def notice_docstring_reads(tree: ast.Module) -> None:
+    """A function that reads a docstring and writes none is about to show it, and needs it."""
+
+    class Wrap(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> ast.AST:
+            self.generic_visit(node)
+            match node:
+                case ast.Attribute(attr="__doc__") | ast.Call(func=ast.Attribute(attr="getdoc")):
+                    call = ast.Call(ast.parse(_NEEDED, mode="eval").body, [node], [])
+                    for part in ast.walk(call.func):
+                        ast.copy_location(part, node)
+                    return ast.copy_location(call, node)
+            return node
+
+    for function in [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]:
+        uses = [node for node in ast.walk(function) if isinstance(node, ast.Attribute)]
+        if {type(use.ctx) for use in uses if use.attr in ("__doc__", "getdoc")} == {ast.Load}:
+            Wrap().visit(function)
+
+
 def _module_name(path: Path) -> str:
     """`site-packages/a/b.py` is `a.b`."""
     return ".".join([*path.parts[1:-1], path.name.partition(".")[0]])
@@ -38,6 +59,8 @@ def compile_file(root: Path, name: str, lean: bool, extensions: set[str]) -> Non
     tree = ast.parse(source, name)
     if lean:
         strip_docstrings(tree)
+        if b"__doc__" in source or b"getdoc" in source:
+            notice_docstring_reads(tree)
         defer_imports(tree, _module_name(Path(name)), extensions)
     code = compile(tree, LIBRARY + name, "exec", dont_inherit=True, optimize=0)
     target = Path(importlib.util.cache_from_source(str(root / name)))
