@@ -25,11 +25,7 @@ extra:
   generator: false
 
 plugins:
-  - search:
-      # Chinese is split into words by jieba; the separators include Bengali and Chinese stops.
-      lang: [en]
-      separator: '[\s\u200b\u3000\-,:;()、。，．？！；：（）“”‘’।]+'
-      pipeline: [stopWordFilter]
+  - search
   - mkdocstrings:
       enable_inventory: false
       handlers:

@@ -5,6 +5,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+const PYTHONS = ["3.14", "3.13", "3.12", "3.11"];
+const parent = process.ppid;
 const windows = process.platform === "win32";
 const tool = (name) => join(".venv", windows ? "Scripts" : "bin", name);
 const [task, ...options] = process.argv.slice(2);
@@ -19,6 +21,12 @@ function run(command, args, shell = false) {
   const child = spawn(command, args, { stdio: "inherit", shell });
   const signals = ["SIGINT", "SIGTERM"].map((name) => [name, () => child.kill(name)]);
   for (const [name, pass] of signals) process.on(name, pass);
+  // npm signals only the shell that it started, which may die without passing the signal on.
+  const orphaned = setInterval(
+    () => process.ppid !== parent && !child.killed && child.kill("SIGTERM"),
+    500,
+  );
+  child.on("exit", () => clearInterval(orphaned));
   return new Promise((resolve) => {
     child.on("error", (error) => fail(`Could not run ${command}: ${error.message}`));
     child.on("exit", (status) => {
@@ -40,24 +48,44 @@ async function install(list, stamp, act) {
   writeFileSync(stamp, wanted);
 }
 
+/** Whether the command starts a Python for which the pinned packages have wheels. */
+function isSupported([command, ...args]) {
+  const test = `import sys, sysconfig
+sys.exit(sys.implementation.name != "cpython" or bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
+  or "%d.%d" % sys.version_info[:2] not in ${JSON.stringify(PYTHONS)} or sys.maxsize < 2**32)`;
+  return spawnSync(command, [...args, "-c", test]).status === 0;
+}
+
 function findPython() {
-  const recent = ["-c", "import sys; sys.exit(sys.version_info < (3, 11))"];
-  const names = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
+  const chosen = process.env.VARINF_PYTHON;
+  const versioned = PYTHONS.flatMap((version) => [[`python${version}`], ["py", `-${version}`]]);
+  const found = (chosen ? [[chosen]] : [["python3"], ["python"], ...versioned]).find(isSupported);
   return (
-    names.find((name) => spawnSync(name, recent).status === 0) ??
-    fail("varinf needs Python 3.11 or later, and none is on PATH. See python.org.")
+    found ??
+    fail(
+      `The site needs a 64-bit Python ${PYTHONS.at(-1)} to ${PYTHONS[0]}, and ` +
+        `${chosen ? `${chosen} is not one` : "none is on PATH"}. ` +
+        "Install one from python.org, or set VARINF_PYTHON to its path.",
+    )
   );
 }
 
 async function setUp(extra) {
+  const hasPip = existsSync(tool(windows ? "pip.exe" : "pip"));
+  if (!hasPip || !isSupported([tool("python")])) {
+    const [command, ...args] = findPython();
+    console.error("Making .venv …");
+    await run(command, [...args, "-m", "venv", "--clear", ".venv"]);
+  }
   await install("package-lock.json", "node_modules/.installed", () =>
     run("npm", ["ci", "--ignore-scripts"], windows),
   );
   await install("pyproject.toml", `.venv/.installed-${extra}`, async () => {
     console.error("Installing the Python packages into .venv …");
-    if (!existsSync(tool(windows ? "pip.exe" : "pip")))
-      await run(findPython(), ["-m", "venv", ".venv"]);
-    await run(tool("python"), ["-m", "pip", "install", "--quiet", "--editable", `.[${extra}]`]);
+    // Compiling these would take an hour, and most machines could not.
+    const built = "--only-binary=numpy,scipy,matplotlib,scikit-learn";
+    const pip = ["-m", "pip", "--disable-pip-version-check", "install", "--quiet", built];
+    await run(tool("python"), [...pip, "--editable", `.[${extra}]`]);
   });
 }
 

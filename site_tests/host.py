@@ -46,7 +46,7 @@ class Host(ThreadingHTTPServer):
     """Serves `folder` under a sub-path, caching as GitHub Pages does.
 
     `careless` compresses nothing and mislabels `.mjs` and `.wasm`. `fault(path)` may return
-    "404", "cut", "garbled" or "stall" to spoil that answer.
+    "404", "502", "cut", "garbled" or "stall" to spoil that answer, or "rewritten" to alter a page.
     """
 
     daemon_threads = True
@@ -102,6 +102,8 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(host.link.round_trip)
         if fault == "stall":
             host.stopped.wait(120)
+        elif fault == "502":
+            self.answer(name, 502, {"Content-Type": "text/html"}, b"Bad gateway")
         elif found and fault != "404":
             self.send_file(name, path, fault)
         else:
@@ -126,6 +128,11 @@ class Handler(BaseHTTPRequestHandler):
             body, headers["Content-Encoding"] = gzipped(path, tag), "gzip"
         else:
             body = path.read_bytes()
+        if fault == "rewritten" and path.suffix == ".html":
+            body = path.read_bytes().replace(
+                b"</body>", b"<script>self.counted = 1</script></body>"
+            )
+            headers.pop("Content-Encoding", None)
         if fault == "garbled":
             body = body[:100] + bytes(255 - byte for byte in body[100:200]) + body[200:]
         self.answer(name, 200, headers, body, cut=fault == "cut")

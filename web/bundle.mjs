@@ -53,6 +53,8 @@ async function forSite({ manifest }) {
     entryPoints: ["web/runtime/worker.ts"],
     external: ["node:*", "ws"],
   });
+  const search = await build({ ...common, entryPoints: { search: "web/search/worker.ts" } });
+  const fileOf = ({ metafile }) => JSON.stringify(basename(Object.keys(metafile.outputs)[0]));
   const serviceWorker = await build({
     ...common,
     entryPoints: ["web/offline/service-worker.ts"],
@@ -66,7 +68,7 @@ async function forSite({ manifest }) {
     entryPoints: ["web/main.ts", "web/early.ts", "web/styles/formulas.css", "web/styles/site.css"],
     splitting: true,
     alias: { "varinf:manifest": manifest },
-    define: { WORKER_FILE: JSON.stringify(basename(Object.keys(worker.metafile.outputs)[0])) },
+    define: { WORKER_FILE: fileOf(worker), SEARCH_FILE: fileOf(search) },
     loader: { ".woff2": "file" },
     plugins: [woff2Only],
   });
@@ -81,7 +83,7 @@ async function forSite({ manifest }) {
   const entries = Object.keys(outputs)
     .filter((file) => outputs[file].entryPoint)
     .map((file) => [outputs[file].entryPoint, [...new Set(withImports(file))]]);
-  const inputs = [worker, serviceWorker, page].flatMap(({ metafile }) =>
+  const inputs = [worker, search, serviceWorker, page].flatMap(({ metafile }) =>
     Object.keys(metafile.inputs),
   );
   const packages = inputs.flatMap(

@@ -40,8 +40,8 @@ export function announce(text: string): void {
   find(document, "#vi-announcer").textContent = text;
 }
 
-export function download(name: string, text: string, type: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type }));
+export function download(name: string, file: Blob): void {
+  const href = URL.createObjectURL(file);
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

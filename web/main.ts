@@ -2,6 +2,8 @@
 // that the page has blocks for.
 
 import { embedded, find } from "./dom.ts";
+import "./download-links.ts";
+import { keepPlace } from "./language-switch.ts";
 import { Notices } from "./notices.ts";
 import { keepVisited } from "./offline/visited.ts";
 import { showPythonStatus } from "./page-status.ts";
@@ -10,7 +12,7 @@ import { savesData } from "./runtime/downloads.ts";
 import { plan, type Step } from "./runtime/plan.ts";
 import { firstReady, setPageSteps, warmUp } from "./runtime/python.ts";
 import { allowScrolling } from "./scrolling.ts";
-import "./search.ts";
+import "./search/client.ts";
 import { openShared } from "./work/share.ts";
 
 const all = (selector: string) => [...document.querySelectorAll<HTMLElement>(selector)];
@@ -74,6 +76,7 @@ async function start(): Promise<void> {
       (view) => view.mountOffline,
     ),
   ]);
+  keepPlace();
   addEventListener("hashchange", showShared);
   await showShared();
   if (steppers.length && !savesData)

@@ -17,18 +17,15 @@ from varinf_site.runtime import packs
 from varinf_site.runtime.linker import replace_once
 
 THEME = Path(material.__file__).parent / "templates"
-UNUSED_THEME_FILES = re.compile(r"\.map$|^sitemap|javascripts/(lunr/|bundle\.)|images/favicon\.png")
+UNUSED_THEME_FILES = re.compile(
+    r"\.map$|^sitemap|javascripts/(lunr/|workers/|bundle\.)|images/favicon\.png"
+)
 
 _THEME_PATCHES = {
     # The theme fetches and indexes every page as soon as one opens, which would hold up Python.
     'L($(location.protocol!=="file:"),Je("search"))': 'Je("search")',
-    # Its worker too can wait until it is first sent something.
-    "t=new Worker(e)": (
-        "t=((port,worker)=>Object.assign(port,{postMessage(sent){worker??=new Worker(e);"
-        'worker.onmessage=({data})=>port.dispatchEvent(new MessageEvent("message",{data}));'
-        "worker.postMessage(sent)}}))(new EventTarget)"
-    ),
-    "data:{config:o,docs:n,options:": "data:{config:o,docs:self.varinfSearchable?.(n)??n,options:",
+    # Its own search is lunr, which finds only what is spelt and spaced as in the text.
+    "t=new Worker(e)": "t=self.varinfSearch",
     # The page adds the script once it is parsed, too late for the event that the theme waits for.
     'h(document,"DOMContentLoaded",{once:!0}).subscribe(()=>e.next(document))': "e.next(document)",
     # This has every element's style worked out twice more, on each visit, to hide a brief fade.
@@ -36,6 +33,7 @@ _THEME_PATCHES = {
     # Wrapping the tables as late as that would move the text. They scroll by themselves.
     '...M("table:not([class])",e).map(i=>ti(i)),': "",
 }
+_STAMP = re.compile(rb'<template id="(vi-edition-\w+)">')
 _LICENCE = re.compile(r"licen[cs]e|copying|notice|\.source\.md$", re.IGNORECASE)
 
 
@@ -100,12 +98,20 @@ def _licence_files(ingredients: Ingredients) -> Iterator[tuple[str, Path]]:
             yield f"mkdocs-material/{file}", Path(str(file.locate()))
 
 
+def stamped(page: str) -> str:
+    """A host may minify a page or add to it, so a stamp at its end stands in for its hash."""
+    head, end, tail = page.rpartition("</body>")
+    return f'{head}<template id="vi-edition-{cache.digest(page)}"></template>{end}{tail}'
+
+
 def write_offline_list(site: Path) -> None:
-    """List every file for "Save the course for offline", which checks each against its hash."""
+    """List every file for "Save the course for offline", which checks each as it arrives."""
     listed = []
     for path in cache.files_in(site):
         name, data = path.relative_to(site).as_posix(), path.read_bytes()
         if name not in ("offline.json", "service-worker.js", "404.html") and name[0] != ".":
+            stamp = _STAMP.search(data) if name.endswith(".html") else None
             digest = hashlib.sha256(data).hexdigest()[:16]
-            listed.append({"path": name, "size": len(data), "sha256": digest})
+            proof = {"stamp": stamp[1].decode()} if stamp else {"sha256": digest}
+            listed.append({"path": name, "size": len(data), **proof})
     cache.write(site / "offline.json", json.dumps(listed, separators=(",", ":")).encode())

@@ -1,5 +1,6 @@
 """The commands of `varinf`."""
 
+import signal
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -118,6 +119,8 @@ def main() -> None:
     for index, (word, after) in enumerate(pairwise([*arguments, "--"])):
         if word == "--host" and after.startswith("-"):
             arguments[index] = "--host=0.0.0.0"
+    # Leave as on Ctrl-C, so that child processes end and temporary folders are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(arguments)
     except Problem as problem:

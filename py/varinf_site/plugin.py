@@ -1,6 +1,5 @@
 """The MkDocs plugin. It only connects MkDocs' events to the modules that do the work."""
 
-import logging
 import posixpath
 from pathlib import Path
 from typing import Any
@@ -15,19 +14,17 @@ from mkdocs.structure.pages import Page as MkDocsPage
 from mkdocs.utils.templates import TemplateContext
 from mkdocstrings import MkdocstringsPlugin
 
-from varinf_site import assets, cache, languages
+from varinf_site import assets, cache, languages, library_wheel
 from varinf_site.ingredients import Ingredients
 from varinf_site.lessons.blocks import Page
 from varinf_site.lessons.translations import is_behind
 from varinf_site.pages import markup, navigation
 from varinf_site.pages.notebook import notebook
 from varinf_site.pages.render import Renderer
+from varinf_site.pages.search_index import write_formulas_out
 from varinf_site.pages.templating import embedded, translator
 from varinf_site.problems import Problem
 from varinf_site.project import Project
-
-# The search plugin splits Chinese with jieba, which otherwise reports its every step.
-logging.getLogger("jieba").addFilter(lambda record: record.levelno >= logging.WARNING)
 
 _VIEWS = {
     "cells": "cell/cell",
@@ -130,14 +127,18 @@ class LessonPlugin(BasePlugin):
             "english": None if language == "en" else versions["en"],
             "behind": language != "en" and is_behind(source),
             "notebook": self._notebook(source, page.url),
+            "wheel": library_wheel.path_in_site(),
             "reload": self.reload,
         }
         context.update(nav=self.menus[language], varinf=details, _=translator(catalogue))  # type: ignore[call-arg]
 
     def on_post_page(self, output: str, **_: Any) -> str:
-        output = self.renderer.finish(output)
+        try:
+            output = self.renderer.finish(output)
+        except Problem as problem:
+            raise PluginError(str(problem)) from None
         self.extra_files |= self.renderer.files
-        return output
+        return assets.stamped(output)
 
     @event_priority(-100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
@@ -147,9 +148,12 @@ class LessonPlugin(BasePlugin):
             self.extra_files |= {
                 "licences.txt": assets.licences(self.ingredients),
                 ".nojekyll": b"",
+                "serve.py": Path(__file__).with_name("stick_server.py").read_bytes(),
+                library_wheel.path_in_site(): library_wheel.contents(self.ingredients.project),
             }
         for path, data in self.extra_files.items():
             cache.write(site / path, data)
+        write_formulas_out(site / "search" / "search_index.json", self.ingredients.typesetter)
         assets.write_offline_list(site)
 
     def _address(self, page: MkDocsPage, language: str) -> str:
@@ -174,5 +178,7 @@ class LessonPlugin(BasePlugin):
             return ""
         name = f"{source.original.stem}.ipynb"
         catalogue = self.ingredients.catalogues[source.language]
-        self._add(posixpath.join(address, name), notebook(source, catalogue))
+        self._add(
+            posixpath.join(address, name), notebook(source, catalogue, library_wheel.path_in_site())
+        )
         return name

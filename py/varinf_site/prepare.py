@@ -10,14 +10,14 @@ from varinf_site import cache
 from varinf_site.interpreter import Answer, Interpreter
 from varinf_site.languages import Catalogues
 from varinf_site.lessons.blocks import Cell, Exercise, Page, StepperBlock
-from varinf_site.lessons.verify import run_cell
+from varinf_site.lessons.verify import run_cell, run_solution
 from varinf_site.progress import console, in_parallel
 from varinf_site.runtime.build import Runtime
 from varinf_site.runtime.tree import SITE
 
 Live = Cell | Exercise | StepperBlock
 Prepared = dict[str, Any]
-"""The `files` that a block opened, with its `figures`, or a stepper's data `by_language`."""
+"""The `files` that a block opened, with its `text` and `figures`, or its data `by_language`."""
 
 
 def own_files(files: Sequence[str]) -> list[str]:
@@ -42,6 +42,13 @@ class Preparer:
         names = [f"#{block.id}" for batch in stale for block in batch]
         what = ", ".join(names) if len(names) <= 5 else f"{len(names)} blocks"
         in_parallel(f"Running {what} in Pyodide", self._run_batch, stale)
+        for cell in (cell for page in pages for cell in page.cells):
+            if not _is_documented(printed := self[cell]["text"], cell):
+                console.print(
+                    f"{cell.place}: in Pyodide, #{cell.id} does not print its documented output. "
+                    f"The page shows what it does print:\n{printed}",
+                    style="yellow",
+                )
 
     def __getitem__(self, block: Live) -> Prepared:
         path = self._path(block)
@@ -57,7 +64,7 @@ class Preparer:
                 inputs = [block.solution, block.check]
             case StepperBlock():
                 inputs = [block.id, self._words]
-        key = cache.digest(self._runtime.libraries.name, inputs)
+        key = cache.digest(self._runtime.libraries.name, _content_digest(Path(__file__)), inputs)
         return cache.folder() / "blocks" / f"{key}.json"
 
     def _version(self, files: Sequence[str]) -> str:
@@ -79,18 +86,15 @@ class Preparer:
 
     def _run(self, python: Interpreter, block: Live) -> tuple[Answer, Prepared]:
         if isinstance(block, Exercise):
-            return python.ask(
-                block.place, "run", {"code": block.solution, "check": block.check}
-            ), {}
+            return run_solution(python, block), {}
         if isinstance(block, Cell):
-            answer = run_cell(python, block)
-            if answer.text != (block.output or "").strip("\n"):
-                console.print(
-                    f"{block.place}: in Pyodide, #{block.id} does not print its documented output, "
-                    f"but:\n{answer.text}",
-                    style="yellow",
-                )
-            return answer, {"figures": [figure["svg"] for figure in answer.of_kind("figure")]}
+            shown = answer = run_cell(python, block)
+            if not _is_documented(answer.text, block):
+                # It may read docstrings, for which the page too would use such an interpreter.
+                with self._runtime.interpreter(from_source=True) as documented:
+                    shown = run_cell(documented, block)
+            figures = [figure["svg"] for figure in shown.of_kind("figure")]
+            return answer, {"text": shown.text, "figures": figures}
         by_language = {}
         for language, catalogue in self._catalogues.items():
             answer = python.ask(block.place, "describe", {"name": block.id}, catalogue=catalogue)
@@ -100,7 +104,11 @@ class Preparer:
         return answer, {"by_language": by_language}
 
 
+def _is_documented(printed: str, cell: Cell) -> bool:
+    return printed.split() == (cell.output or "").split()
+
+
 @remember
 def _content_digest(path: Path) -> str:
-    """The path is inside a cache entry, whose files never change."""
+    """For files that do not change while this process runs."""
     return cache.digest(path) if path.is_file() else ""

@@ -3,7 +3,8 @@
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
@@ -50,20 +51,31 @@ def _shared(ingredients: Ingredients) -> str:
     )
 
 
+def _changes(project: Project, stop: threading.Event) -> Iterator[None]:
+    """Yields whenever a source has changed.
+
+    A watch on one file ends when an editor saves by replacing it, so mkdocs.yml is read instead.
+    """
+    settings = project.root / "mkdocs.yml"
+    folders = filter(Path.exists, [project.docs, project.web, project.locales, project.code])
+    seen = settings.read_bytes()
+    for changed in watchfiles.watch(
+        *folders, debounce=400, stop_event=stop, rust_timeout=500, yield_on_timeout=True
+    ):
+        before = seen
+        with suppress(OSError):
+            seen = settings.read_bytes()
+        if changed or seen != before:
+            yield
+
+
 def watch(
     built: Ingredients, site: Path, rebuilt: Callable[[], None], stop: threading.Event
 ) -> None:
     """A failed build is reported, and the last good site stays."""
     project, shared = built.project, _shared(built)
-    folders = [
-        project.docs,
-        project.web,
-        project.locales,
-        project.code,
-        project.root / "mkdocs.yml",
-    ]
     edited: set[Path] = set()  # since the last build that succeeded
-    for _ in watchfiles.watch(*filter(Path.exists, folders), debounce=400, stop_event=stop):
+    for _ in _changes(project, stop):
         try:
             now = Ingredients.gather(project)
             texts = {page.path: page.text for page in built.pages}

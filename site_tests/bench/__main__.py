@@ -8,10 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from site_tests.bench import first_result, lab, warm_page
 from site_tests.stock.site import lay_out
+
+expect.set_options(timeout=300_000)
 
 PARTS = {
     "main": first_result.main_programs,
@@ -22,6 +24,7 @@ PARTS = {
     "warm": warm_page.warm_runs,
     "cells": warm_page.cells,
     "steppers": warm_page.steppers,
+    "stalls": warm_page.stalls,
     "memory": warm_page.memory,
     "reading": warm_page.reading,
     "lab": lab.wells,

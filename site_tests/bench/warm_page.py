@@ -1,8 +1,10 @@
 """A page on which Python has loaded: cells, steppers and memory. And a page before it has."""
 
+import time
 from statistics import median
 
 from site_tests.bench.measuring import RUN, heading, profile, renderer_megabytes, row, spread
+from site_tests.browser.reader import Tab
 from site_tests.course import readable_pages
 from site_tests.host import Host
 from site_tests.stock.site import programs
@@ -118,3 +120,45 @@ def reading(bench):
                 page.goto(f"{host.url}lessons/{lesson.path.stem}/", wait_until="networkidle")
                 shifts.append(f"{page.evaluate(SHIFT):.4f}")
         row(lesson.path.stem, f"{host.bytes_sent / 1e3:.0f}", *shifts)
+
+
+SCATTER = "import numpy as np, matplotlib.pyplot as plt\nplt.scatter(*np.random.randn(2, {}))"
+HEAVY = {
+    "endless lines": "while True: print(1)",
+    "one endless line": "while True: print(1, end='')",
+    "both streams in turn": "import sys\nwhile True: print(1); print(2, file=sys.stderr)",
+    "50,000 points": SCATTER.format(50_000),
+    "a million points": SCATTER.format(10**6),
+}
+# The longest gap between frames is how long the page was deaf.
+WATCH = """() => {
+  window.longest = 0;
+  let last = performance.now();
+  const frame = () => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+    requestAnimationFrame(frame);
+  };
+  frame();
+}"""
+
+
+def stalls(bench):
+    heading("Heavy output", "program", "longest stall, ms", "to stop or to the figure, ms")
+    with Host(bench.site) as host, profile(bench.playwright) as context:
+        for name, code in HEAVY.items():
+            stalled, taken = [], []
+            for run in range(bench.runs):
+                page = warmed(context, host, "playground/")
+                cell = Tab(page).block("scratch").write(code)
+                page.evaluate(WATCH)
+                cell.press("run")
+                if endless := "while" in code:
+                    page.wait_for_timeout(600 + 700 * run)
+                began = time.monotonic()
+                assert (cell.press("stop") if endless else cell).wait() != "error"
+                taken.append(1000 * (time.monotonic() - began))
+                page.wait_for_timeout(500)
+                stalled.append(page.evaluate("longest"))
+                page.close()
+            row(name, spread(stalled, 0), spread(taken, 0))

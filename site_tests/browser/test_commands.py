@@ -125,22 +125,24 @@ def test_an_edit_shows_by_itself_and_reruns_only_its_own_cell(visit, served, che
     assert "Zebras." in httpx.get(url + "lessons/kl/").text
 
 
-def test_the_zip_works_under_pythons_own_server(visit, site, tmp_path):
+def test_the_settings_are_followed_through_saves_that_replace_the_file(served, checkout):
+    (checkout / "docs/lessons/kl.md").write_bytes((ROOT / "docs/lessons/kl.md").read_bytes())
+    settings = (checkout / "mkdocs.yml").read_text("utf-8")
+    for name in "Alpha", "Beta":
+        cache.write(checkout / "mkdocs.yml", settings.replace("MIT licence", name).encode())
+        deadline = time.monotonic() + 180
+        while name not in httpx.get(served[0]).text:
+            assert time.monotonic() < deadline, served[1].read_text()
+            time.sleep(0.3)
+
+
+def test_the_zip_serves_itself_where_the_system_calls_scripts_plain_text(visit, site, tmp_path):
     write_zip(site, tmp_path / "site.zip")
     zipfile.ZipFile(tmp_path / "site.zip").extractall(tmp_path / "stick")
-    command = [sys.executable, "-um", "http.server", "--bind", "127.0.0.1", "0"]
-    with subprocess.Popen(
-        command,
-        cwd=tmp_path / "stick",
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        text=True,
-    ) as server:
-        try:
-            url = server.stdout.readline().partition("(")[2].partition(")")[0] + "varinf/"
-            assert visit(url).open("playground/").block("scratch").run(NUMPY) == "3"
-        finally:
-            server.terminate()
+    windows = "import mimetypes, runpy; mimetypes.add_type('text/plain', '.js'); "
+    serve = "runpy.run_path('stick/varinf/serve.py', run_name='__main__')"
+    with started([sys.executable, "-Ic", windows + serve, "0"], tmp_path, None) as url:
+        assert visit(url).open("playground/").block("scratch").run(NUMPY) == "3"
 
 
 def test_the_site_suits_github_pages_and_carries_its_licences(site):

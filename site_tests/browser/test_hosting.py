@@ -74,7 +74,7 @@ def test_plain_http_runs_and_shares_and_says_what_is_missing(visit, host):
 
 def test_from_disk_the_lessons_are_readable_and_name_the_command(visit, site):
     page = visit(site.as_uri() + "/").open("index.html").page
-    expect(page.get_by_text("python3 -m http.server")).to_be_visible()
+    expect(page.get_by_text("python3 serve.py")).to_be_visible()
     page.get_by_role("link", name="Start the first lesson").click()
     expect(page.locator("h1")).to_contain_text("Why approximate")
     expect(page.locator("[data-cell] [data-figure] img").first).to_be_visible()

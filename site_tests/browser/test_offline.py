@@ -40,19 +40,43 @@ def test_saving_the_course_resumes_after_a_break_and_then_all_of_it_works(visit,
     expect(panel).to_contain_text("broke off")
 
     whole = {sent.path for sent in host.log[:140] if sent.path.endswith(".zst")}
-    host.fault = lambda path: None
+    host.careless = True
+    host.fault = lambda path: "garbled" if path == "licences.txt" else "rewritten"
+    panel.get_by_role("button").click()
+    expect(panel).to_contain_text("other than the published licences.txt")
+
+    host.fault = lambda path: "rewritten"
     host.log.clear()
     panel.get_by_role("button").click()
     expect(panel).to_contain_text("works offline")
     assert whole and not whole & {sent.path for sent in host.log}
 
+    host.fault = lambda path: "502"
+    visitor.expects_failed_downloads = True
+    expect(visitor.open("lessons/kl/").page.locator("h1")).to_contain_text("KL divergence")
+
     host.stop()
+    page = visitor.open("lessons/vae").page
+    assert page.url == f"{host.url}lessons/vae/"
+    for link, start in {"notebook": b"{", "as SVG": b"<?xml", "The package": b"PK"}.items():
+        with page.expect_download() as download:
+            page.get_by_role("link", name=link).first.click()
+        assert download.value.path().read_bytes().startswith(start)
     visitor.expects_failed_downloads = False
     assert visitor.open("lessons/beyond/").block("svgd").press("preset-0").wait() == "done"
     assert "0.428" in visitor.open("lessons/mixtures/").block("mixtures-concentration").run()
     scratch = visitor.open("playground/").block("scratch")
     assert round(float(scratch.run(programs("untuned")["spectrum"]))) in (39, 40, 41)
     assert "arithmetic mean" in scratch.run(programs("untuned")["documentation"])
+
+
+def test_a_download_that_fails_says_so(visit, host):
+    visitor = visit(save_data=True)
+    visitor.expects_failed_downloads = True
+    page = visitor.open("lessons/kl/").wait_for_blocks().page
+    host.stop()
+    page.get_by_role("link", name="notebook").click()
+    expect(page.locator(".vi-notebook")).to_contain_text("could not be downloaded")
 
 
 def test_a_new_release_arrives_by_the_next_visit_and_keeps_edits(visit, site, tmp_path):

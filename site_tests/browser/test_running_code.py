@@ -17,7 +17,10 @@ def test_stop_ends_an_endless_loop_and_run_works_again(scratch):
     expect(scratch.output).to_contain_text("started")
     assert scratch.press("stop").root.get_attribute("data-state") == "stopped"
     assert scratch.run("print(6 * 7)") == "42"
-    assert len(scratch.page.workers) - sum("search" in w.url for w in scratch.page.workers) == 1
+    # The browser gives a busy worker two seconds before it ends it by force.
+    for _ in range(100):
+        scratch.page.wait_for_timeout(100 * (len(scratch.page.workers) - 1))
+    assert len(scratch.page.workers) == 1
 
 
 def test_endless_output_and_figures_are_cut_with_a_notice(scratch):
@@ -157,3 +160,51 @@ def test_a_plain_plot_and_a_distribution_import_no_large_extras(scratch):
         f"print([name for name in {extras} if name in sys.modules])"
     )
     assert scratch.run(code) == "[]"
+
+
+def test_both_streams_keep_their_order_however_often_they_alternate(scratch):
+    code = "import sys\nfor n in range(3000): print(n, file=[sys.stdout, sys.stderr][n % 2])"
+    assert scratch.run(code).split() == list(map(str, range(3000)))
+    assert scratch.output.locator("pre").count() < 300
+
+
+def test_files_are_gone_by_the_next_run_and_the_libraries_are_read_only(scratch):
+    scratch.run("import os\nos.mkdir('/data')\nfor f in 'a', '/tmp/a', '/data/a': open(f, 'w')")
+    assert scratch.run("import os\n[*map(os.path.exists, ['a', '/tmp/a', '/data'])]") == (
+        "[False, False, False]"
+    )
+    for path in "os.__file__", "os.__file__[:-5] + 'site-packages/new.py'":
+        assert "PermissionError" in scratch.run(f"import os\nopen({path}, 'w')", "error")
+
+
+def test_an_ordinary_run_keeps_the_interpreter(scratch):
+    started = []
+    scratch.run("1")
+    scratch.page.on("worker", started.append)
+    for code in "modules = vars = 3", "from varinf.eight_schools import ESTIMATES as x\nx *= 3":
+        scratch.run(code)
+    assert scratch.run("from varinf.eight_schools import ESTIMATES\nprint(ESTIMATES[0])") == "28.0"
+    assert started == []
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        (
+            "import scipy.optimize as o\no.show_options('minimize', 'bfgs')",
+            "if gradient norm is less",
+        ),
+        ("import matplotlib.pyplot as plt\nplt.setp(plt.plot([]), 'linestyle')", "on-off-seq"),
+    ],
+)
+def test_a_library_that_shows_its_own_documentation_has_it(scratch, code, words):
+    text = scratch.run(f"print('once')\n{code}")
+    assert words in text and text.count("once") == 1
+
+
+def test_pyodide_is_told_the_pages_touch_points(visitor):
+    visitor.context.add_init_script(
+        "Object.defineProperty(navigator, 'maxTouchPoints', {value: 5})"
+    )
+    scratch = visitor.open("playground/").block("scratch")
+    assert scratch.run("import js\njs.navigator.maxTouchPoints") == "5"

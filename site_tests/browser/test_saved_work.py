@@ -201,3 +201,43 @@ def test_with_storage_full_everything_else_works_and_it_says_so(visit, host):
     scratch = Tab(page).block("scratch")
     assert scratch.run("print(2)") == "2"
     expect(scratch.notice("unsaved")).to_contain_text("cannot be saved")
+
+
+def test_a_double_click_discards_one_named_version_and_even_that_can_be_put_back(scratch):
+    for code in "first = 1", "second = 2":
+        saved(scratch, code).press("reset")
+    expect(scratch.notice("earlier").locator("summary")).to_have_text("second = 2")
+    scratch.action("forget").dblclick()
+    expect(scratch.notice("earlier").locator("summary")).to_have_text("first = 1")
+    assert json.loads(scratch.page.evaluate(READ))[0]["earlier"] == ["first = 1"]
+    expect(scratch.press("put-back").press("undo").editor).to_have_text("second = 2")
+
+
+def test_no_walk_through_reset_undo_and_the_editors_history_loses_code(scratch):
+    saved(scratch, "mine = 1").press("reset").press("undo")
+    for keys in "z", "z", "z", "y", "y", "y":
+        scratch.editor.press(f"ControlOrMeta+{keys}")
+        assert "mine = 1" in scratch.page.evaluate(READ)
+
+
+@pytest.mark.parametrize("action", ["reset", "leave-shared"])
+def test_edits_to_shared_code_can_be_brought_back(visit, scratch, action):
+    shared = visit(save_data=True).open(link_from(scratch.write("theirs = 1"))).block("scratch")
+    expect(shared.notice("shared")).to_be_visible()
+    expect(shared.write("improved = 2").press(action).editor).to_contain_text("import numpy")
+    expect(shared.press("undo").editor).to_have_text("improved = 2")
+
+
+@pytest.mark.parametrize("granted", ["true", "false"])
+def test_the_first_save_asks_to_persist_and_a_refusal_offers_a_copy(visitor, granted):
+    visitor.context.add_init_script(
+        f"(navigator.storage ?? {{}}).persist = async () => (self.asked = 1) && {granted}"
+    )
+    scratch = saved(visitor.open("playground/").block("scratch"), "mine = 1")
+    scratch.page.wait_for_function("window.asked")
+    expect(scratch.notice("fragile")).to_have_count(int(granted == "false"))
+    if granted == "false":
+        with scratch.page.expect_download() as download:
+            scratch.press("export")
+        assert b"mine = 1" in download.value.path().read_bytes()
+        expect(visitor.open("").page.locator("[data-work]")).to_contain_text("seven days")

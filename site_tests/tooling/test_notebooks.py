@@ -14,7 +14,7 @@ LESSONS = [p for p in readable_pages() if p.language == "en" and p.path.parent.n
 def test_notebook_runs_and_prints_the_documented_output(lesson, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    book = nbformat.reads(notebook(lesson, {}).decode(), as_version=4)
+    book = nbformat.reads(notebook(lesson, {}, "varinf.whl").decode(), as_version=4)
     nbformat.validate(book)
     NotebookClient(book, timeout=120).execute()
 
@@ -24,5 +24,5 @@ def test_notebook_runs_and_prints_the_documented_output(lesson, monkeypatch):
         if cell.cell_type == "code"
     }
     for cell in lesson.cells:
-        assert set(cell.output.split()) <= set(printed[cell.code].split())
+        assert printed[cell.code].split() == cell.output.split()
     assert sum("Not yet" in text for text in printed.values()) == len(lesson.exercises)

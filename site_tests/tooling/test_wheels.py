@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import socket
 import subprocess
 import sys
 
@@ -78,3 +79,28 @@ def test_a_build_that_cannot_start_says_why_and_writes_no_site(source, tmp_path,
     assert done.returncode == 1
     assert message in done.stderr and "Traceback" not in done.stderr
     assert not (tmp_path / "site").exists()
+
+
+def test_a_source_that_sends_a_page_of_its_own_is_passed_over(source):
+    source.fault = lambda _: "garbled"
+    fetch([WHEEL], [source.url, str(source.folder)])
+    assert WHEEL.path.read_bytes() == CONTENT
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks4", "socks"])
+def test_a_proxy_that_does_not_work_is_reported_and_passed_over(source, monkeypatch, scheme):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(Problem, match="Could not get"):
+            fetch([WHEEL], [source.url])
+        fetch([WHEEL], [source.url, str(source.folder)])
+    assert WHEEL.path.read_bytes() == CONTENT
+
+
+def test_pips_own_error_is_passed_on(source, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(Problem, match="No matching distribution found for open-webui"):
+        fetch([WHEEL], ["pypi"])

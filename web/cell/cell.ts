@@ -18,6 +18,7 @@ export interface CellData {
   steps: Step[];
 }
 
+const IDLE: [state: string, text: string] = ["idle", ""];
 const SPOKEN_CHARACTERS = 400;
 
 export async function mountCell(block: HTMLElement): Promise<void> {
@@ -25,20 +26,40 @@ export async function mountCell(block: HTMLElement): Promise<void> {
   const published = embedded<CellData>(block);
   const status = find(block, "[data-status]");
   const notices = new Notices(block);
-  const output = new Output(block, id);
+  const output = new Output(block, id, published.code);
   const draft = await Draft.load(id, published.code, notices);
   const editor = createEditor(find(block, ".vi-code"), draft.code, t("Python code: {id}", { id }), {
-    edit: (text) => draft.edit(text),
+    edit: (text, swapped) => draft.edit(text, swapped),
+    change() {
+      notices.clear("link");
+      follow();
+    },
     run: () => run(published.check),
   });
-  draft.attach(editor, (passed) => block.toggleAttribute("data-passed", passed));
+  draft.attach(editor, (passed) => block.toggleAttribute("data-passed", passed), clear);
   let stopper: AbortController | undefined;
+  let outcome = IDLE;
 
   function show(state: string, text: string): void {
     block.dataset.state = state;
     status.textContent = text;
     if (state !== "busy" && document.activeElement === stop) start.focus();
     stop.disabled = state !== "busy";
+  }
+
+  /** A result, and the word that sums it up, stand only under the code that gave them. */
+  function follow(): void {
+    const current = output.setBeside(editor.text);
+    if (block.dataset.state !== "busy") show(...(current ? outcome : IDLE));
+  }
+
+  /** Forget the last run, or the one under way. */
+  function clear(): void {
+    stopper?.abort();
+    outcome = IDLE;
+    output.showDocumented();
+    show(...IDLE);
+    follow();
   }
 
   async function run(check = ""): Promise<void> {
@@ -49,7 +70,7 @@ export async function mountCell(block: HTMLElement): Promise<void> {
     const asPublished = code === published.code;
     let begun = false;
     const begin = () => {
-      if (!begun) output.begin(asPublished);
+      if (!begun) output.begin(code);
       begun = true;
     };
     notices.clear("failure");
@@ -65,6 +86,7 @@ export async function mountCell(block: HTMLElement): Promise<void> {
           begin();
           output.add(event);
         },
+        onRestart: () => output.begin(code),
         onStatus(now) {
           status.textContent = statusText(now);
           if (now.stage === "running") begin();
@@ -73,7 +95,7 @@ export async function mountCell(block: HTMLElement): Promise<void> {
       begin();
       if (check && ok) {
         output.add({ kind: "passed", text: t("Correct: every check passed.") });
-        draft.pass();
+        draft.pass(code);
       }
       end(ok ? "done" : "error", ok ? t("Done") : check ? t("Not yet") : t("Error"));
     } catch (error) {
@@ -95,7 +117,8 @@ export async function mountCell(block: HTMLElement): Promise<void> {
   function end(state: string, text: string): void {
     stopper?.abort();
     output.finish();
-    show(state, text);
+    outcome = [state, text];
+    show(...outcome);
     announce(`${text}. ${output.text.slice(-SPOKEN_CHARACTERS)}`);
   }
 
@@ -103,16 +126,15 @@ export async function mountCell(block: HTMLElement): Promise<void> {
   const stop = onAction(block, "stop", () => end("stopped", t("Stopped")));
   if (published.check) onAction(block, "check", () => run(published.check));
   onAction(block, "reset", () => {
-    stopper?.abort();
     draft.reset();
-    output.showDocumented();
-    show("idle", "");
+    clear();
   });
   onAction(block, "share", () => offerLink({ cell: id, code: editor.text }, notices));
-  onShared(block, (shared) => {
-    if (!("cell" in shared) || shared.cell !== id) return false;
+  onShared(id, block, (shared) => {
+    if (!("cell" in shared)) return false;
     draft.visit(shared.code);
+    clear();
     return true;
   });
-  show("idle", "");
+  follow();
 }

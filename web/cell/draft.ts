@@ -4,21 +4,38 @@ import { button } from "../dom.ts";
 import { t } from "../messages.ts";
 import type { Notices } from "../notices.ts";
 import { setAside, type Work } from "../work/format.ts";
+import { ownCode } from "../work/on-page.ts";
+import { askToPersist } from "../work/safekeeping.ts";
+import { dropFromAddress } from "../work/share.ts";
 import * as store from "../work/store.ts";
+import { Earlier } from "./earlier.ts";
 import type { Editor } from "./editor.ts";
+
+const without = (versions: string[] = [], code: string) =>
+  setAside(versions.filter((version) => version !== code));
 
 export class Draft {
   private editor!: Editor;
   private showPassed!: (passed: boolean) => void;
+  /** Called when shared code gives way to the reader's own. */
+  private onLeave!: () => void;
   /** While shared code is on show, nothing is saved. */
-  private visiting = false;
+  private visiting?: { code: string; passed: Set<string> };
+  private readonly earlier: Earlier;
 
   private constructor(
     private readonly id: string,
     private readonly published: string,
     private readonly notices: Notices,
     private work: Work,
-  ) {}
+  ) {
+    this.earlier = new Earlier(notices, {
+      undo: () => this.undo(),
+      drop: (code) => this.save({ earlier: without(this.work.earlier, code) }),
+      restore: (code) => this.save({ earlier: setAside(this.work.earlier, code) }),
+    });
+    ownCode.set(id, () => this.work.code);
+  }
 
   static async load(id: string, published: string, notices: Notices): Promise<Draft> {
     return new Draft(id, published, notices, await store.read(id));
@@ -28,25 +45,28 @@ export class Draft {
     return this.work.code ?? this.published;
   }
 
-  attach(editor: Editor, showPassed: (passed: boolean) => void): void {
-    [this.editor, this.showPassed] = [editor, showPassed];
+  attach(editor: Editor, showPassed: (passed: boolean) => void, onLeave: () => void): void {
+    [this.editor, this.showPassed, this.onLeave] = [editor, showPassed, onLeave];
     store.onChangeElsewhere(this.id, (work) => this.adopt(work));
     this.refresh();
   }
 
-  edit(code: string): void {
+  edit(code: string, swapped: boolean): void {
     this.notices.toggle(
       "unkept",
-      this.visiting,
+      Boolean(this.visiting),
       t("Edits to shared code are saved only if you press Keep as mine."),
     );
     if (this.visiting) return;
     const base = this.work.base ?? this.published;
-    this.save(code === this.published ? { code: undefined, base: undefined } : { code, base });
+    const own = code === this.published ? { code: undefined, base: undefined } : { code, base };
+    this.save(swapped ? { ...own, earlier: setAside(this.work.earlier, this.work.code) } : own);
   }
 
-  pass(): void {
-    if (!this.visiting) this.save({ passed: true });
+  /** Shared code that passes counts once it is kept. */
+  pass(code: string): void {
+    if (this.visiting) this.visiting.passed.add(code);
+    else this.save({ passed: true });
   }
 
   reset(): void {
@@ -55,29 +75,47 @@ export class Draft {
   }
 
   visit(code: string): void {
-    this.visiting = true;
+    this.setVisitAside();
     this.editor.restart(code);
+    this.visiting = { code: this.editor.text, passed: new Set() };
     this.refresh();
-    const keep = () => {
-      const shared = this.editor.text;
-      this.leave();
-      this.swapIn(shared);
-    };
     this.notices.show(
       "shared",
       t(
         "This is shared code from a link, not the lesson's. Read it before you run it. Your own work is untouched.",
       ),
       button("leave-shared", t("Back to my version"), () => this.leave()),
-      button("keep-shared", t("Keep as mine"), keep),
+      button("keep-shared", t("Keep as mine"), () => this.keep()),
     );
   }
 
+  private keep(): void {
+    const code = this.editor.text;
+    const passed = this.visiting?.passed.has(code);
+    this.endVisit();
+    this.swapIn(code);
+    if (passed) this.pass(code);
+  }
+
   private leave(): void {
-    this.visiting = false;
-    history.replaceState(null, "", location.pathname + location.search);
-    this.notices.clear("shared", "unkept");
+    this.setVisitAside();
+    this.endVisit();
     this.editor.restart(this.code);
+    this.onLeave();
+  }
+
+  /** What the reader has made of shared code is their work too. */
+  private setVisitAside(): void {
+    const code = this.editor.text;
+    if (this.visiting && code !== this.visiting.code && code !== this.code) {
+      this.save({ earlier: setAside(this.work.earlier, code) });
+    }
+  }
+
+  private endVisit(): void {
+    this.visiting = undefined;
+    dropFromAddress(this.id);
+    this.notices.clear("shared", "unkept");
     this.refresh();
   }
 
@@ -91,9 +129,9 @@ export class Draft {
 
   /** What it replaces goes to the back of the queue, so pressing again reaches every version. */
   private undo(): void {
-    const { code, earlier: [newest = this.code, ...older] = [] } = this.work;
-    if (newest === this.code) this.save({ earlier: older });
-    else this.swapIn(newest, code === undefined ? older : [...older, code]);
+    const { code, earlier } = this.work;
+    const [newest = this.code, ...older] = without(earlier, this.code) ?? [];
+    this.swapIn(newest, code === undefined ? older : [...older, code]);
   }
 
   private adopt(work: Work): void {
@@ -125,8 +163,10 @@ export class Draft {
       this.work.earlier = setAside(this.work.earlier, displaced);
       this.refresh();
     }
-    if (saved) this.notices.clear("unsaved");
-    else
+    if (saved) {
+      this.notices.clear("unsaved");
+      askToPersist(this.notices);
+    } else
       this.notices.show(
         "unsaved",
         t(
@@ -138,13 +178,7 @@ export class Draft {
   private refresh(): void {
     const { base, earlier = [], passed } = this.work;
     this.showPassed(Boolean(passed));
-    this.notices.toggle(
-      "earlier",
-      !this.visiting && earlier.length > 0,
-      t("Your earlier code is kept."),
-      button("undo", t("Undo: bring it back"), () => this.undo()),
-      button("forget", t("Discard it"), () => this.save({ earlier: this.work.earlier?.slice(1) })),
-    );
+    this.earlier.show(this.visiting ? [] : (without(earlier, this.code) ?? []), this.code);
     this.notices.toggle(
       "edition",
       !this.visiting && this.code !== this.published && base !== this.published,

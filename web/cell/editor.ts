@@ -5,6 +5,7 @@ import {
   history,
   historyKeymap,
   indentWithTab,
+  invertedEffects,
   isolateHistory,
 } from "@codemirror/commands";
 import { pythonLanguage } from "@codemirror/lang-python";
@@ -15,9 +16,17 @@ import {
   indentUnit,
   syntaxHighlighting,
 } from "@codemirror/language";
-import { Annotation, EditorState } from "@codemirror/state";
+import { EditorState, StateEffect } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
+
+export interface Listener {
+  /** The reader changed the text. `swapped` if they did so by taking back a `replace`. */
+  edit(text: string, swapped: boolean): void;
+  /** The text changed, by whatever means. */
+  change(): void;
+  run(): void;
+}
 
 export interface Editor {
   readonly text: string;
@@ -35,13 +44,14 @@ const highlights = HighlightStyle.define([
   { tag: tags.comment, color: colour("comment") },
   { tag: tags.function(tags.definition(tags.variableName)), color: colour("function") },
 ]);
-const replacement = Annotation.define<true>();
+/** Marks a change of the whole text, and by way of the history its undoing and redoing too. */
+const swap = StateEffect.define<null>();
 
 export function createEditor(
   holder: HTMLElement,
   doc: string,
   label: string,
-  on: { edit(text: string): void; run(): void },
+  on: Listener,
 ): Editor {
   const run = () => {
     on.run();
@@ -68,9 +78,13 @@ export function createEditor(
       tabindex: "0",
     }),
     EditorView.updateListener.of((update) => {
-      const typed = !update.transactions.some((change) => change.annotation(replacement));
-      if (update.docChanged && typed) on.edit(update.state.doc.toString());
+      if (!update.docChanged) return;
+      const swaps = update.transactions.filter((change) => change.effects.some((e) => e.is(swap)));
+      const byReader = swaps.every((one) => one.isUserEvent("undo") || one.isUserEvent("redo"));
+      if (byReader) on.edit(update.state.doc.toString(), swaps.length > 0);
+      on.change();
     }),
+    invertedEffects.of((change) => change.effects.filter((effect) => effect.is(swap))),
   ];
   const view = new EditorView({ doc, extensions });
   holder.replaceChildren(view.dom);
@@ -85,12 +99,16 @@ export function createEditor(
     get text() {
       return view.state.doc.toString();
     },
-    restart: (text) => view.setState(EditorState.create({ doc: text, extensions })),
+    restart(text) {
+      view.setState(EditorState.create({ doc: text, extensions }));
+      on.change();
+    },
     replace(insert) {
       if (insert === this.text) return;
       view.dispatch({
         changes: { from: 0, to: view.state.doc.length, insert },
-        annotations: [replacement.of(true), isolateHistory.of("full")],
+        effects: swap.of(null),
+        annotations: isolateHistory.of("full"),
       });
     },
   };

@@ -2,30 +2,40 @@
 
 import { find, make } from "../dom.ts";
 import { t } from "../messages.ts";
-import { Terminal } from "./terminal.ts";
+import { PrintedText } from "./printed-text.ts";
 
 export type RunEvent =
   | { kind: "stdout" | "stderr" | "notice" | "feedback" | "passed"; text: string }
   | { kind: "error"; text: string; advice: string }
   | { kind: "figure"; svg: string };
 
+// Each change of stream takes an element, so past this many the two share one, as in a terminal.
+const MOST_STREAMS = 200;
+
 export class Output {
   private readonly frame: HTMLElement;
+  private readonly origin: HTMLElement;
   private readonly area: HTMLElement;
   private readonly documented: Node[];
   private readonly alts: string[];
-  private open?: { kind: string; terminal: Terminal; element: HTMLElement };
+  private open?: { kind: string; text: PrintedText };
+  private streams = 0;
   private figures = 0;
-  private drawing = false;
+  /** The code whose result is on show, and the code that is now in the editor. */
+  private source: string;
+  private above: string;
 
   constructor(
     block: HTMLElement,
     private readonly id: string,
+    private readonly published: string,
   ) {
     this.frame = find(block, ".vi-result");
+    this.origin = find(block, ".vi-origin span");
     this.area = find(block, "[data-output]");
     this.documented = [...this.area.childNodes];
     this.alts = [...this.area.querySelectorAll("img")].map((image) => image.alt);
+    this.source = this.above = published;
   }
 
   get text(): string {
@@ -33,27 +43,50 @@ export class Output {
     return [this.area.textContent, ...alts].join(" ");
   }
 
+  /** Say what is in the editor. Returns whether the result on show is that code's. */
+  setBeside(code: string): boolean {
+    this.above = code;
+    const [current, recorded] = [code === this.source, this.frame.dataset.source === "documented"];
+    this.frame.toggleAttribute("data-stale", !current);
+    if (recorded) {
+      this.origin.textContent = current
+        ? t("Recorded output")
+        : t("This code differs from the lesson's. Run it to see its own output.");
+      this.area.replaceChildren(...(current ? this.documented : []));
+    } else {
+      this.origin.textContent = current
+        ? t("Live result, from your browser")
+        : t("Out of date: the code has changed since this ran.");
+      if (!current) this.area.querySelector(".vi-said--passed")?.remove();
+    }
+    return current;
+  }
+
   /** Clear for a live run. The lesson's captions describe only its own code's figures. */
-  begin(asPublished: boolean): void {
+  begin(code: string): void {
     // Holding the height keeps the page from jumping while the new output arrives.
     this.area.style.minHeight = `${this.area.offsetHeight}px`;
-    this.frame.dataset.source = asPublished ? "live" : "edited";
-    this.area.replaceChildren();
-    this.open = undefined;
-    this.figures = 0;
+    this.show(code, code === this.published ? "live" : "edited");
   }
 
   finish(): void {
-    this.draw();
+    this.open?.text.draw();
     // A figure has no height until it is decoded.
     const figures = [...this.area.querySelectorAll("img")].map((image) => image.decode());
     Promise.allSettled(figures).then(() => this.area.style.removeProperty("min-height"));
+    this.setBeside(this.above);
   }
 
   showDocumented(): void {
-    this.frame.dataset.source = "documented";
-    this.area.replaceChildren(...this.documented);
     this.area.style.minHeight = "";
+    this.show(this.published, "documented");
+  }
+
+  private show(code: string, source: string): void {
+    [this.source, this.frame.dataset.source] = [code, source];
+    this.area.replaceChildren();
+    [this.open, this.streams, this.figures] = [undefined, 0, 0];
+    this.setBeside(this.above);
   }
 
   add(event: RunEvent): void {
@@ -61,7 +94,7 @@ export class Output {
       this.print(event.kind, event.text);
       return;
     }
-    this.draw();
+    this.open?.text.draw();
     this.open = undefined;
     if (event.kind === "figure") this.area.append(this.figure(event.svg));
     else if (event.kind === "error") {
@@ -71,19 +104,12 @@ export class Output {
   }
 
   private print(kind: string, text: string): void {
-    if (this.open?.kind !== kind) {
-      this.draw();
+    if (!this.open || (this.open.kind !== kind && this.streams++ < MOST_STREAMS)) {
+      this.open?.text.draw();
       const element = make("pre", { className: `vi-${kind}`, tabIndex: 0 });
-      this.open = { kind, terminal: new Terminal(), element: this.area.appendChild(element) };
+      this.open = { kind, text: new PrintedText(this.area.appendChild(element)) };
     }
-    this.open.terminal.write(text);
-    if (!this.drawing) requestAnimationFrame(() => this.draw());
-    this.drawing = true;
-  }
-
-  private draw(): void {
-    this.drawing = false;
-    if (this.open) this.open.element.textContent = this.open.terminal.text;
+    this.open.text.write(text);
   }
 
   /** As an image, so that nothing in the SVG can act on the page. */

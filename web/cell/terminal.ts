@@ -4,18 +4,16 @@
 const CONTROL = /(\n|\r|\x08|\x1b\[[0-9;?]*[A-Za-z])/;
 
 export class Terminal {
-  private finished = "";
-  private line = "";
+  /** The line that is still being written. */
+  line = "";
   private column = 0;
 
-  get text(): string {
-    return this.finished + this.line;
-  }
-
-  write(text: string): void {
+  /** Returns the lines that this text has finished, each with its newline. */
+  write(text: string): string[] {
+    const finished = [];
     for (const part of text.split(CONTROL)) {
       if (part === "\n") {
-        this.finished += `${this.line}\n`;
+        finished.push(`${this.line}\n`);
         [this.line, this.column] = ["", 0];
       } else if (part === "\r") this.column = 0;
       else if (part === "\b") this.column = Math.max(this.column - 1, 0);
@@ -26,6 +24,7 @@ export class Terminal {
         this.column += part.length;
       }
     }
+    return finished;
   }
 
   /** Erasing the line is obeyed. Colours and other movements are dropped. */

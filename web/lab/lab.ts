@@ -3,6 +3,7 @@
 
 import { announce, button, make } from "../dom.ts";
 import { t } from "../messages.ts";
+import { wheelAddress } from "../places.ts";
 import { DownloadFailed } from "../runtime/downloads.ts";
 import { type Job, request } from "../runtime/python.ts";
 import { failureText, statusText } from "../runtime/words.ts";
@@ -171,12 +172,13 @@ class Lab {
   ): Promise<Answer | undefined> {
     const change = this.changes;
     const choices = { ...this.model.choices, decimal: this.table.decimal.value };
+    const wheel = wheelAddress();
     try {
       return await request<Answer, RunEvent>({
         ...job,
         method: "lab",
         code: "import numpy.random, varinf_live.lab.session",
-        params: { action, ...this.source, encoding: this.table.encoding.value, choices },
+        params: { action, ...this.source, encoding: this.table.encoding.value, choices, wheel },
         onStatus: (now) => {
           if (change !== this.changes) return;
           if (now.stage === "downloading" || now.stage === "starting") said.say(statusText(now));

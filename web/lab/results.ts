@@ -2,6 +2,7 @@
 
 import { button, download, make } from "../dom.ts";
 import { t } from "../messages.ts";
+import { wheelAddress } from "../places.ts";
 import { ChartView } from "../stepper/chart.ts";
 import { box, caution, hint, named, scroller } from "./parts.ts";
 import type { Estimate, Estimates, Finding, Finished, Results, Verdict } from "./types.ts";
@@ -125,11 +126,12 @@ function downloads({ csv, script }: Finished): HTMLElement {
   const buttons = box(
     "row",
     button("download-csv", t("Download the results (CSV)"), () =>
-      download("varinf-results.csv", csv, "text/csv"),
+      download("varinf-results.csv", new Blob([csv], { type: "text/csv" })),
     ),
     button("download-script", t("Download the script (Python)"), () =>
-      download("varinf_lab.py", script, "text/x-python"),
+      download("varinf_lab.py", new Blob([script], { type: "text/x-python" })),
     ),
+    make("a", { href: wheelAddress(), download: "" }, t("The package that it needs, as a file")),
   );
   const code = make("pre", { tabIndex: 0 }, script);
   const shown = make(

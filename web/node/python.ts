@@ -9,9 +9,8 @@ import { pathToFileURL } from "node:url";
 import { boot } from "../runtime/boot.ts";
 import type { Folder, Volume } from "../runtime/volume.ts";
 
-const settings: { pyodide: string; loader: string; trees: string[] } = JSON.parse(
-  process.argv[2] as string,
-);
+const settings: { pyodide: string; loader: string; trees: string[]; fromSource: boolean } =
+  JSON.parse(process.argv[2] as string);
 const opened: string[] = [];
 
 function list(folder: string): Folder {
@@ -39,6 +38,7 @@ const { handle } = await boot({
   create: (await import(pathToFileURL(settings.loader).href)).default,
   options: { indexURL: settings.pyodide, stdLibURL: devNull, stdout: console.error },
   volumes: async () => volumes,
+  fromSource: settings.fromSource,
 });
 
 for await (const request of createInterface({ input: process.stdin })) {

@@ -1,14 +1,21 @@
 // Typesets formulas and steppers' frames for the build, and prints each one's HTML or its error.
 
 import { json } from "node:stream/consumers";
+import katex from "katex";
 import type { Frame } from "../stepper/types.ts";
 import { frameWords, richText } from "../stepper/words.ts";
 import { typeset } from "../typeset.ts";
 
-type Item = ["inline" | "display" | "text", string] | ["frame", Frame];
+type Item = ["inline" | "display" | "mathml" | "text", string] | ["frame", Frame];
 
 function render([kind, content]: Item): string {
   if (kind === "frame") return frameWords(content, true);
+  if (kind === "mathml")
+    return katex.renderToString(content, {
+      output: "mathml",
+      throwOnError: false,
+      strict: "ignore",
+    });
   return kind === "text" ? richText(content, true) : typeset(content, kind === "display", true);
 }
 

@@ -9,8 +9,12 @@ import { isNamedByContent, keyOf, openCache } from "./store.ts";
 interface Listed {
   path: string;
   size: number;
-  sha256: string;
+  sha256?: string;
+  /** For a page, which a host may rewrite: some text that only its whole, current copy holds. */
+  stamp?: string;
 }
+
+class Altered extends Error {}
 
 const AT_ONCE = 4;
 const LIST = new URL("offline.json", SITE).href;
@@ -19,10 +23,11 @@ const sizeOf = (files: Iterable<Listed>) => [...files].reduce((sum, file) => sum
 
 async function isWhole(response: Response | undefined, file: Listed): Promise<boolean> {
   if (!response?.ok) return false;
+  if (file.stamp) return (await response.text()).includes(file.stamp);
   const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", await response.arrayBuffer()));
   return Array.from(hash, (byte) => byte.toString(16).padStart(2, "0"))
     .join("")
-    .startsWith(file.sha256);
+    .startsWith(`${file.sha256}`);
 }
 
 export async function mountOffline(panel: HTMLElement): Promise<void> {
@@ -61,11 +66,9 @@ export async function mountOffline(panel: HTMLElement): Promise<void> {
   async function saveFrom(queue: Listed[]): Promise<void> {
     for (let file = queue.shift(); file; file = queue.shift()) {
       const signal = AbortSignal.timeout(30_000 + file.size / 20);
-      const response = await fetch(addressOf(file), { cache: "no-cache", signal });
-      if (!(await isWhole(response.clone(), file))) {
-        await cache.delete(addressOf(file));
-        throw new Error(file.path);
-      }
+      const response = await fetch(addressOf(file), { cache: "no-store", signal });
+      if (!response.ok) throw new Error(`${response.status}`);
+      if (!(await isWhole(response.clone(), file))) throw new Altered(file.path);
       await cache.put(addressOf(file), response);
       missing.delete(file);
       report();
@@ -106,12 +109,18 @@ export async function mountOffline(panel: HTMLElement): Promise<void> {
       panel.dataset.state = "done";
     } catch (error) {
       const saved = megabytes(sizeOf(files) - sizeOf(missing));
+      const altered = t(
+        "The server sent something other than the published {path}. If the site has just been updated, press the button again. If not, tell whoever hosts it.",
+        { path: (error as Error).message },
+      );
       status.textContent =
-        (error as Error).name === "QuotaExceededError"
-          ? t("This device has no room for the rest. {saved} MB are saved.", { saved })
-          : t("The download broke off with {saved} MB saved. Press the button again to resume.", {
-              saved,
-            });
+        error instanceof Altered
+          ? altered
+          : (error as Error).name === "QuotaExceededError"
+            ? t("This device has no room for the rest. {saved} MB are saved.", { saved })
+            : t("The download broke off with {saved} MB saved. Press the button again to resume.", {
+                saved,
+              });
       panel.dataset.state = "error";
     }
   });

@@ -13,21 +13,37 @@ declare const self: {
 };
 
 const site = self.registration.scope;
-const under =
-  (folder: string) =>
-  ({ url }: { url: URL }) =>
-    url.href.startsWith(site + folder);
+/** Saving the course checks each file before it stores it, and asks for `no-store` to do so. */
+const within =
+  (isWanted: (path: string) => boolean) =>
+  ({ url, request }: { url: URL; request: Request }) =>
+    url.href.startsWith(site) &&
+    request.cache !== "no-store" &&
+    isWanted(url.href.slice(site.length));
 const shared = { cacheName: cacheName(site), matchOptions: { ignoreVary: true } };
+
+/** The offline copy of an address. A folder without its last slash is sent on, as a host would. */
+async function saved(address: string): Promise<Response | undefined> {
+  const match = (key: string) =>
+    caches.match(key, { cacheName: shared.cacheName, ignoreVary: true });
+  const folder = new URL(address);
+  folder.pathname += "/";
+  const exact = await match(keyOf(address));
+  return exact ?? ((await match(keyOf(folder.href))) && Response.redirect(folder.href));
+}
 
 self.addEventListener("install", () => self.skipWaiting());
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 
 // The page stores a pack itself, once it has checked it.
 const neverStore = { cacheWillUpdate: async () => null };
-registerRoute(under("assets/python/"), new CacheFirst({ ...shared, plugins: [neverStore] }));
-registerRoute(({ url }) => isNamedByContent(url.href.slice(site.length)), new CacheFirst(shared));
 registerRoute(
-  under(""),
+  within((path) => path.startsWith("assets/python/")),
+  new CacheFirst({ ...shared, plugins: [neverStore] }),
+);
+registerRoute(within(isNamedByContent), new CacheFirst(shared));
+registerRoute(
+  within(() => true),
   new NetworkFirst({
     ...shared,
     networkTimeoutSeconds: 5,
@@ -42,6 +58,10 @@ registerRoute(
         },
         // Ask the server even if the browser's own cache thinks its copy fresh.
         requestWillFetch: async ({ request }) => new Request(request, { cache: "no-cache" }),
+        // A host's error is no better than its silence.
+        fetchDidSucceed: async ({ request, response }) =>
+          (response.status >= 400 && (await saved(request.url))) || response,
+        handlerDidError: ({ request }) => saved(request.url),
       },
     ],
   }),

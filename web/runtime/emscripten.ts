@@ -2,6 +2,7 @@
 
 export interface FileNode {
   contents: Record<string, FileNode>;
+  mode: number;
   usedBytes: number;
   node_ops: {
     lookup(parent: FileNode, name: string): FileNode;

@@ -26,7 +26,10 @@ export class Interpreter {
   /** The import statements that it has run. */
   readonly warmed = new Set<string>();
   ended = false;
-  private readonly worker = new Worker(workerAddress(), { type: "module" });
+  private readonly worker = new Worker(workerAddress(), {
+    type: "module",
+    name: `${navigator.maxTouchPoints}`,
+  });
   private readonly given = new Set<string>();
   private listener: Listener = {};
   private resolve: (result: string) => void = () => {};

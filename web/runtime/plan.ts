@@ -12,7 +12,8 @@ export interface Step {
 const IMPORT = /^(?:from +([\w.]+) +)?import +(\([^)]*\)|[^\n#;]+)/gm;
 // NumPy imports this when it is first used as an attribute.
 const NUMPY_RANDOM = /\b(np|numpy)\.random\b/;
-// These read docstrings, which the libraries' bytecode leaves out.
+// These read docstrings, which the libraries' bytecode leaves out. Where a library reads one on
+// the program's behalf, Python says so itself.
 const READS_DOCS = /\bhelp\s*\(|__doc__|\b(pydoc|getdoc|signature|np\.info|numpy\.info)\b/;
 const LIBRARIES = /\b(numpy|scipy|matplotlib|sklearn|autograd|pylab|mpl_toolkits|PIL|joblib)\b/;
 

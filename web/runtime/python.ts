@@ -22,6 +22,8 @@ export interface Job<Event> {
   signal?: AbortSignal;
   onEvent?(event: Event): void;
   onStatus?(status: Status): void;
+  /** The job begins again, so its events so far are void. */
+  onRestart?(): void;
 }
 
 const STATUS_MS = 100;
@@ -51,13 +53,19 @@ function current(fromSource = false): Interpreter {
   return interpreter;
 }
 
-function turn<Result>(work: (python: Interpreter) => Promise<Result>, fromSource = false) {
+/** The caller has its result before `after` runs, but the next turn waits for it. */
+function turn<Result>(
+  work: (python: Interpreter) => Promise<Result>,
+  fromSource = false,
+  after?: (python: Interpreter) => Promise<void>,
+) {
+  let python: Interpreter;
   const mine = lastTurn.then(async () => {
-    const python = current(fromSource);
+    python = current(fromSource);
     await python.started;
     return work(python);
   });
-  lastTurn = mine.catch(() => {});
+  lastTurn = mine.then(() => after?.(python)).catch(() => {});
   return mine;
 }
 
@@ -101,11 +109,13 @@ async function warmPage(): Promise<void> {
   }
 }
 
-/** Free what a run left. Its finalisers are the reader's code too, and may never end. */
+/** Undo or report what a run changed. Its finalisers are the reader's code, and may never end. */
 async function tidy(python: Interpreter): Promise<void> {
+  if (python.ended) return;
   const watchdog = setTimeout(() => python.end(undefined), TIDY_MS);
   await python.call({ method: "tidy", params: {} }, {}).catch(() => {});
   clearTimeout(watchdog);
+  if (python.ended) warmUp();
 }
 
 export function setPageSteps(steps: Step[]): void {
@@ -149,13 +159,18 @@ export async function request<Result, Event = never>(job: Job<Event>): Promise<R
     setTimeout(keepForLater, STATUS_MS);
     if (failed) root.dataset.python = "failed";
     else if (interpreter?.ended || root.dataset.python !== "ready") warmUp();
-    else if (job.method === "run") turn(tidy).catch(() => {});
   }
 }
 
 async function perform<Result, Event>(job: Job<Event>): Promise<Result> {
+  const result = await attempt<Result, Event>(job, needsDocstrings(job.code ?? ""));
+  if (!(result as { from_source?: boolean }).from_source) return result;
+  job.onRestart?.();
+  return attempt(job, true);
+}
+
+async function attempt<Result, Event>(job: Job<Event>, fromSource: boolean): Promise<Result> {
   const { method, params, code = "", signal } = job;
-  const fromSource = needsDocstrings(code);
   const steps = [...plan(code), ...(job.steps ?? [])];
   const packs = [...STARTUP, ...steps.flatMap((step) => step.packs)];
   if (!interpreter || interpreter.ended) current(fromSource);
@@ -181,17 +196,21 @@ async function perform<Result, Event>(job: Job<Event>): Promise<Result> {
       signal?.throwIfAborted();
       await warm(step, listener, fromSource);
     }
-    return await turn(async (python) => {
-      await python.capture();
-      signal?.throwIfAborted();
-      running = job;
-      report();
-      try {
-        return await python.call<Result>({ method, params, catalogue: catalogue() }, listener);
-      } finally {
-        running = undefined;
-      }
-    }, fromSource);
+    return await turn(
+      async (python) => {
+        await python.capture();
+        signal?.throwIfAborted();
+        running = job;
+        report();
+        try {
+          return await python.call<Result>({ method, params, catalogue: catalogue() }, listener);
+        } finally {
+          running = undefined;
+        }
+      },
+      fromSource,
+      method === "run" ? tidy : undefined,
+    );
   } finally {
     clearInterval(ticker);
   }

@@ -13,8 +13,9 @@ export interface Volume {
   read(entry: Entry, path: string): Uint8Array;
 }
 
-const FOLDER = 0o40777;
-const FILE = 0o100666;
+// Read-only, as an installed library is, so that no run can change them for the next.
+const FOLDER = 0o40555;
+const FILE = 0o100444;
 
 /** `hidden` names folders to leave out, by their path within the volume. */
 export function mount(
@@ -26,6 +27,7 @@ export function mount(
   const { createNode } = fs.filesystems.MEMFS;
 
   function fill(parent: FileNode, folder: Folder, prefix: string): void {
+    parent.mode = FOLDER;
     for (const [name, entry] of Object.entries(folder)) {
       const path = prefix + name;
       const existing = Object.hasOwn(parent.contents, name) && parent.contents[name];

@@ -1,5 +1,6 @@
 // The worker that holds Python. The page sends it packs and then requests, one at a time.
 
+import "./touch-points.ts";
 import { loadPyodide } from "pyodide";
 import { boot, type Python, type Setup } from "./boot.ts";
 import type { FromWorker, Start, ToWorker } from "./protocol.ts";

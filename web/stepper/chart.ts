@@ -119,6 +119,6 @@ export class ChartView {
     const theme = getComputedStyle(this.canvas);
     const text = new XMLSerializer().serializeToString(whole);
     const coloured = text.replace(/var\((--vi-\w+)\)/g, (_, key) => theme.getPropertyValue(key));
-    download(`${name}.svg`, coloured, "image/svg+xml");
+    download(`${name}.svg`, new Blob([coloured], { type: "image/svg+xml" }));
   }
 }

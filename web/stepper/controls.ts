@@ -61,7 +61,9 @@ export class Controls {
   /** Put a message at one control and clear the others'. */
   complain(control = "", message = ""): void {
     for (const [name, group] of this.groups) {
-      find(group, "[role=alert]").textContent = name === control ? message : "";
+      const fault = find(group, "[role=alert]");
+      fault.textContent = name === control ? message : "";
+      if (name === control) fault.scrollIntoView({ block: "nearest" });
       for (const field of fieldsOf(group))
         field.setAttribute("aria-invalid", `${name === control}`);
     }

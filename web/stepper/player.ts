@@ -31,6 +31,7 @@ export class Player {
     data: StepperData,
     onDrag: (values: Record<string, number>) => void,
     private readonly onFailure: () => void,
+    private readonly onMove: () => void,
   ) {
     this.data = data;
     this.frameMs = data.seconds * 1000;
@@ -72,7 +73,20 @@ export class Player {
   async load(data: Frames, step?: number): Promise<void> {
     const atEnd = this.step > 0 && this.step === this.last;
     this.data = data;
+    this.suspend("");
     await this.go(step ?? (atEnd ? this.last : this.step), 0);
+  }
+
+  /** The frame is not that of the controls, for this reason. With none, it is so again. */
+  suspend(reason: string): void {
+    if (reason) this.pause();
+    const frame = find(this.block, ".vi-frame");
+    frame.toggleAttribute("data-stale", Boolean(reason));
+    for (const part of frame.querySelectorAll<HTMLElement>(".vi-chart, .vi-words"))
+      part.inert = Boolean(reason);
+    for (const button of Object.values(this.buttons)) button.disabled = Boolean(reason);
+    const text = t("Not updated: this shows the last settings that worked. {reason}", { reason });
+    find(frame, ".vi-suspended").textContent = reason && text;
   }
 
   pause(): void {
@@ -91,6 +105,7 @@ export class Player {
   }
 
   private async press(step: number): Promise<void> {
+    if (this.words.inert) return;
     this.pause();
     if (!(await this.reach(step, GLIDE_MS))) return;
     if (this.block.dataset.state === "idle") this.block.dataset.state = "done";
@@ -110,6 +125,7 @@ export class Player {
 
   /** Go to a frame that the reader asked for, unless the typesetter cannot be downloaded. */
   private async reach(step: number, glideMs: number): Promise<boolean> {
+    this.onMove();
     try {
       await this.go(step, glideMs);
       return true;

@@ -6,7 +6,7 @@ import { Notices } from "../notices.ts";
 import { DownloadFailed } from "../runtime/downloads.ts";
 import { request } from "../runtime/python.ts";
 import { failureText, statusText } from "../runtime/words.ts";
-import { offerLink, onShared } from "../work/share.ts";
+import { dropFromAddress, offerLink, onShared } from "../work/share.ts";
 import { Controls } from "./controls.ts";
 import { Player } from "./player.ts";
 import type { Frames, StepperData } from "./types.ts";
@@ -18,13 +18,14 @@ export function mountStepper(block: HTMLElement): void {
   const data = embedded<StepperData>(block);
   const status = find(block, "[data-status]");
   const notices = new Notices(block);
-  const controls = new Controls(block, recompute);
+  const controls = new Controls(block, changed);
   const player = new Player(
     block,
     name,
     data,
-    (moved) => controls.slide(moved) && recompute(),
+    (moved) => controls.slide(moved) && changed(),
     offerReload,
+    () => notices.clear("link"),
   );
   /** Counts changes, so that an answer can tell whether it is still the one wanted. */
   let changes = 0;
@@ -39,6 +40,18 @@ export function mountStepper(block: HTMLElement): void {
 
   function offerReload(): void {
     notices.offerReload("retry");
+  }
+
+  /** The reader has made the settings their own. */
+  function changed(): void {
+    leaveShared();
+    recompute();
+  }
+
+  function leaveShared(): void {
+    wantedStep = undefined;
+    notices.clear("shared");
+    dropFromAddress(name);
   }
 
   async function recompute(): Promise<void> {
@@ -69,6 +82,7 @@ export function mountStepper(block: HTMLElement): void {
           : t("These settings could not be computed.");
       if (resetAt !== changes) {
         notices.show("failure", text, button("retry", t("Retry"), recompute));
+        player.suspend(text);
         show("error");
       }
     }
@@ -78,7 +92,10 @@ export function mountStepper(block: HTMLElement): void {
   async function apply(answer: Answer, newest: boolean): Promise<void> {
     const asked = changes;
     if ("impossible" in answer) {
-      if (newest) controls.complain(answer.impossible.control, answer.impossible.message);
+      if (newest) {
+        player.suspend(answer.impossible.message);
+        controls.complain(answer.impossible.control, answer.impossible.message);
+      }
     } else {
       controls.complain();
       await player.load(answer, wantedStep);
@@ -91,10 +108,10 @@ export function mountStepper(block: HTMLElement): void {
 
   onAction(block, "reset", () => {
     resetAt = ++changes;
-    wantedStep = undefined;
+    leaveShared();
     controls.set(controls.defaults);
     controls.complain();
-    notices.clear("failure", "link", "shared");
+    notices.clear("failure", "link");
     player.pause();
     player.load(data, 0).catch(offerReload);
     show("idle");
@@ -102,14 +119,14 @@ export function mountStepper(block: HTMLElement): void {
   data.presets.forEach((preset, index) => {
     onAction(block, `preset-${index}`, () => {
       controls.set(preset.values);
-      recompute();
+      changed();
     });
   });
   onAction(block, "share", () =>
     offerLink({ stepper: name, values: controls.values, step: player.step }, notices),
   );
-  onShared(block, (shared) => {
-    if (!("stepper" in shared) || shared.stepper !== name) return false;
+  onShared(name, block, (shared) => {
+    if (!("stepper" in shared)) return false;
     notices.show("shared", t("These settings come from a shared link."));
     controls.set(shared.values);
     wantedStep = shared.step;

@@ -1,9 +1,8 @@
 // A frame's caption, formula and table. The build also uses this, for the first frame.
 
+import { escaped } from "../html.ts";
 import { typeset } from "../typeset.ts";
 import type { Frame } from "./types.ts";
-
-const escaped = (text: string) => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 /** Text with TeX between dollar signs. */
 export function richText(text: string, strict = false): string {

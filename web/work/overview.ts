@@ -1,8 +1,9 @@
 // The course page: progress through the exercises, and saved work as one file.
 
-import { download, embedded, find, make, onAction } from "../dom.ts";
+import { embedded, find, make, onAction } from "../dom.ts";
 import { t } from "../messages.ts";
-import { readFile, writeFile } from "./format.ts";
+import { readFile } from "./format.ts";
+import { exportWork, isPersistent, riskText } from "./safekeeping.ts";
 import { importAll, readAll } from "./store.ts";
 
 const MAX_MEGABYTES = 20;
@@ -14,7 +15,10 @@ export function mountOverview(panel: HTMLElement): void {
   const blocked = t("This browser's storage is blocked or full, so work cannot be saved here.");
 
   async function showProgress(): Promise<void> {
-    const passed = new Set((await readAll()).filter(([, work]) => work.passed).map(([id]) => id));
+    const saved = await readAll();
+    const passed = new Set(saved.filter(([, work]) => work.passed).map(([id]) => id));
+    find(panel, "[data-risk]").textContent =
+      saved.length && !(await isPersistent()) ? riskText() : "";
     for (const item of document.querySelectorAll(".vi-course li")) {
       const lesson = /([^/]+)\/$/.exec(find<HTMLAnchorElement>(item, "a").pathname)?.[1] ?? "";
       const ids = exercises[lesson] ?? [];
@@ -42,17 +46,14 @@ export function mountOverview(panel: HTMLElement): void {
       return;
     }
     await importAll(blocks);
+    navigator.storage?.persist?.();
     await showProgress();
     status.textContent = t("Imported. Cells and exercises in the file: {count}.", {
       count: blocks.length,
     });
   }
 
-  onAction(panel, "export", () =>
-    attempt(async () =>
-      download("varinf-work.json", writeFile(await readAll()), "application/json"),
-    ),
-  );
+  onAction(panel, "export", () => attempt(exportWork));
   onAction(panel, "import", () => picker.click());
   picker.addEventListener("change", async () => {
     const [file] = picker.files ?? [];

@@ -13,7 +13,9 @@ const MAX_CHARACTERS = 50_000;
 /** JSON spends at most six bytes on a character. */
 const MAX_BYTES = 6 * MAX_CHARACTERS + 1000;
 
-const receivers = new Map<HTMLElement, (shared: Shared) => boolean>();
+const receivers: { name: string; block: HTMLElement; receive(shared: Shared): boolean }[] = [];
+/** The block that the link in the address is for. */
+let addressed = "";
 
 async function encode(shared: Shared): Promise<string> {
   const json = new Blob([JSON.stringify(shared)]).stream();
@@ -64,9 +66,16 @@ export async function offerLink(shared: Shared, notices: Notices): Promise<void>
   field.select();
 }
 
-/** `receive` returns whether the link was meant for this block. */
-export function onShared(block: HTMLElement, receive: (shared: Shared) => boolean): void {
-  receivers.set(block, receive);
+/** `receive` returns whether the link was meant for this kind of block. */
+export function onShared(name: string, block: HTMLElement, receive: (shared: Shared) => boolean) {
+  receivers.push({ name, block, receive });
+}
+
+/** Once a block no longer shows what a link brought, a reload must not bring it again. */
+export function dropFromAddress(name: string): void {
+  if (name === addressed && location.hash.startsWith(PREFIX)) {
+    history.replaceState(null, "", location.pathname + location.search);
+  }
 }
 
 /** Hand the address's shared state to its block. Returns what went wrong, if anything. */
@@ -76,7 +85,8 @@ export async function openShared(): Promise<string> {
   const shared = await decode(text).catch(() => undefined);
   if (!shared)
     return t("This shared link is damaged, cut short or too long, so it was not opened.");
-  const block = [...receivers].find(([, receive]) => receive(shared))?.[0];
+  addressed = "cell" in shared ? shared.cell : shared.stepper;
+  const block = receivers.find(({ name, receive }) => name === addressed && receive(shared))?.block;
   block?.scrollIntoView();
   return block ? "" : t("This shared link is for a block that is no longer on this page.");
 }

@@ -56,14 +56,20 @@ def quote_fault(quote: Quote, value: float | str | None) -> str:
     return f"the text says {quote.text}, but `{quote.expression}` in #{quote.cell} is {actual:.8g}"
 
 
+def run_solution(python: Interpreter, exercise: Exercise) -> Answer:
+    answer = python.ask(exercise.place, "run", {"code": exercise.solution, "check": exercise.check})
+    for fault in answer.of_kind("error", "feedback"):
+        raise exercise.place.problem(f"the solution of #{exercise.id} fails:\n{fault['text']}")
+    return answer
+
+
 def verify_exercise(python: Interpreter, exercise: Exercise) -> None:
     """The solution must pass; the starter must fail; a wrong answer must be told what is wrong."""
 
     def attempt(code: str) -> Answer:
         return python.ask(exercise.place, "run", {"code": code, "check": exercise.check})
 
-    for fault in attempt(exercise.solution).of_kind("error", "feedback"):
-        raise exercise.place.problem(f"the solution of #{exercise.id} fails:\n{fault['text']}")
+    run_solution(python, exercise)
     if attempt(exercise.code).result["ok"]:
         raise exercise.place.problem(f"the starter of #{exercise.id} already passes its check")
     for place, code in exercise.wrong:

@@ -1,5 +1,6 @@
 """A lesson as a Jupyter notebook that runs from top to bottom."""
 
+import posixpath
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -15,14 +16,22 @@ _FOLDED = re.compile(r'^(?:\?\?\?\+?|!!!) \w+(?: "(.*)")?\n((?:\n|    .*\n?)*)',
 _PAGE_LINK = re.compile(r"\[([^\]]+)\]\([\w./-]+\.md(#[\w-]*)?\)")
 
 
-def notebook(page: Page, catalogue: Mapping[str, str]) -> bytes:
+def notebook(page: Page, catalogue: Mapping[str, str], wheel: str) -> bytes:
+    """`wheel` is that file's path in the site. web/work/notebook.ts reads the cells' metadata."""
     words = templates.get_template("notebook.md").make_module({"_": translator(dict(catalogue))})
-    cells = [new_markdown_cell(words.opening())]  # type: ignore[attr-defined]
+    opening = words.opening(posixpath.basename(wheel))  # type: ignore[attr-defined]
+    cells = [new_markdown_cell(opening, metadata={"varinf": {"installs": [wheel]}})]
     for piece in markup.pieces(page):
         for kind, text in _cells(piece, words):
-            if text.strip():
-                new = new_code_cell if kind == "code" else new_markdown_cell
-                cells.append(new(text.strip("\n") if kind == "code" else _portable(text)))
+            if not text.strip():
+                continue
+            is_code = kind in ("code", "check")
+            cell = (
+                new_code_cell(text.strip("\n")) if is_code else new_markdown_cell(_portable(text))
+            )
+            if isinstance(piece, Block) and kind in ("code", "caption"):
+                cell.metadata["varinf"] = {kind: piece.id}
+            cells.append(cell)
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -35,10 +44,10 @@ def _cells(piece: str | Block, words: object) -> Iterator[tuple[str, str]]:
             yield "prose", piece
         case Cell():
             yield "code", piece.code
-            yield "prose", "\n\n".join(f"*{f.caption}*" for f in piece.figures if f.caption)
+            yield "caption", "\n\n".join(f"*{f.caption}*" for f in piece.figures if f.caption)
         case Exercise():
             yield "code", piece.code
-            yield "code", words.check(piece.check)  # type: ignore[attr-defined]
+            yield "check", words.check(piece.check)  # type: ignore[attr-defined]
             yield "prose", words.help(piece)  # type: ignore[attr-defined]
         case StepperBlock():
             yield "prose", words.stepper()  # type: ignore[attr-defined]

@@ -39,10 +39,21 @@ class Renderer:
 
     def finish(self, output: str) -> str:
         output = markup.fill(output, self.page, self._block)
+        self._require_own_ids(output)
         # The keyboard must be able to scroll a table that is too wide for the screen.
         output = output.replace("<table>", '<table tabindex="0">')
         output = _PANEL.sub(lambda panel: self._panel(panel[1]), output)
         return self.ingredients.typesetter.finish(output, self.page)
+
+    def _require_own_ids(self, output: str) -> None:
+        """A link to an id that two elements share would lead only to the first."""
+        ids = re.findall(r'<\w+(?: [^<>]*?)? id="([\w-]+)"', output)
+        for block in self.page.blocks:
+            if not isinstance(block, StepperBlock) and ids.count(block.id) > 1:
+                raise block.place.problem(
+                    f"#{block.id} is also the id of a heading on this page. Readers' edits are "
+                    f"saved under it, so rename the heading's: ## Title {{ #{block.id}-section }}"
+                )
 
     def page_steps(self) -> list[dict[str, Any]]:
         """What to load once the blocks' own imports are in: whatever else their runs opened."""
@@ -83,7 +94,9 @@ class Renderer:
                     self._figure(block, *numbered) for numbered in enumerate(prepared["figures"])
                 ]
                 data = {"code": block.code, "steps": self._own_steps(prepared["files"])}
-                return self._template("cell", block=block, figures=figures, data=data)
+                return self._template(
+                    "cell", block=block, text=prepared["text"], figures=figures, data=data
+                )
             case Exercise():
                 data = {"code": block.code, "check": block.check, "steps": []}
                 return self._template("exercise", block=block, hints=prose, data=data)

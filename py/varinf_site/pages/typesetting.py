@@ -13,7 +13,7 @@ from varinf_site.node import Node
 from varinf_site.problems import Place
 
 Item = tuple[str, Any]
-"""What web/node/typeset.ts takes: inline or display TeX, text with TeX in it, or a frame."""
+"""For web/node/typeset.ts: TeX (inline, display or mathml), text with TeX in it, or a frame."""
 
 # What pymdownx.arithmatex leaves in the page, and in the table of contents.
 _FORMULA = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.DOTALL)
