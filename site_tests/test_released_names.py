@@ -1,0 +1,18 @@
+"""What a release's docs, shown cells, notebooks and lab scripts import is still there.
+
+Readers' saved edits and downloads hold those lines. Each file in released/ lists them for one
+release, a module and its names on each line, and is never edited.
+"""
+
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("listing", sorted(Path(__file__).with_name("released").glob("names-*")))
+def test_every_name_can_be_imported(listing):
+    modules = [line.split() for line in listing.read_text().splitlines()]
+    missing = [(m, n) for m, *names in modules for n in names if not hasattr(import_module(m), n)]
+    assert missing == []
+    assert all(import_module(module) for module, *_ in modules)
