@@ -41,7 +41,17 @@ plugins:
             show_bases: false
             show_labels: false
             inherited_members: false
-  - varinf
+  - varinf:
+      id: varinf
+      python: [varinf, varinf_live]
+      steppers: varinf_live.steppers
+      packages:
+        - charset-normalizer
+        - autograd==1.8.0 --hash=sha256:4ab9084294f814cf56c280adbe19612546a35574d67c574b04933c7d2ecb7d78
+      languages: { en: English, bn: বাংলা, zh: 简体中文 }
+      model_written: true
+      colours: { p: first, q: second }
+      lab: varinf_live.lab.session
 
 markdown_extensions:
   - admonition

@@ -3,6 +3,7 @@
 import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
 const PYTHONS = ["3.14", "3.13", "3.12", "3.11"];
@@ -89,22 +90,26 @@ async function setUp(extra) {
   });
 }
 
+async function test(...selection) {
+  await run(tool("ruff"), ["check"]);
+  await run(tool("ruff"), ["format", "--check"]);
+  await run(tool("mypy"), []);
+  await run(tool("lint-imports"), []);
+  await run("npx", ["biome", "ci"], windows);
+  await run("npx", ["tsc"], windows);
+  const cores = `--numprocesses=${Math.min(availableParallelism(), 8)}`;
+  await run(tool("pytest"), [cores, "--dist=loadgroup", ...selection, ...options]);
+}
+
 const tasks = {
   start: () => run(tool("varinf"), ["serve", ...options]),
   build: () => run(tool("varinf"), ["build", ...options]),
   zip: () => run(tool("varinf"), ["build", "--zip", "site.zip", ...options]),
   bench: () => run(tool("python"), ["-m", "site_tests.bench", ...options]),
-  async test() {
-    await run(tool("ruff"), ["check"]);
-    await run(tool("ruff"), ["format", "--check"]);
-    await run(tool("mypy"), []);
-    await run(tool("lint-imports"), []);
-    await run("npx", ["biome", "ci"], windows);
-    await run("npx", ["tsc"], windows);
-    await run(tool("pytest"), ["--numprocesses=2", "--dist=loadgroup", ...options]);
-  },
+  check: () => test("-m", "not browser and not slow"),
+  test: () => test(),
 };
 
 if (Number.parseInt(process.versions.node, 10) < 20) fail("varinf needs Node 20 or later.");
-await setUp(task === "test" || task === "bench" ? "dev" : "site");
+await setUp(["check", "test", "bench"].includes(task) ? "dev" : "site");
 await tasks[task]();

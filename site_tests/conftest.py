@@ -9,7 +9,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from site_tests.course import PROJECT
+from site_tests.support.course import PROJECT
 from varinf_site.interpreter import Interpreter
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -45,7 +45,7 @@ def pytest_terminal_summary(terminalreporter):
 @pytest.fixture(scope="session")
 def python():
     """The runner in CPython, in a child process so that a cell that never ends can be stopped."""
-    with Interpreter.native(PROJECT.code) as interpreter:
+    with Interpreter.native(PROJECT) as interpreter:
         yield interpreter
 
 

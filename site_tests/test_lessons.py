@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_tests.course import PATHS, PROJECT, readable_pages
+from site_tests.support.course import PATHS, PROJECT, readable_pages
 from varinf_site.lessons.course import read_course, read_page
 from varinf_site.lessons.translations import is_behind
 from varinf_site.lessons.verify import verify_cell, verify_exercise

@@ -37,7 +37,7 @@ const woff2Only = {
 };
 
 /** Writes the site's files under site/, and what the build must know of them to bundle.json. */
-async function forSite({ manifest }) {
+async function forSite({ manifest, course }) {
   const common = {
     bundle: true,
     minify: true,
@@ -68,7 +68,13 @@ async function forSite({ manifest }) {
     entryPoints: ["web/main.ts", "web/early.ts", "web/styles/formulas.css", "web/styles/site.css"],
     splitting: true,
     alias: { "varinf:manifest": manifest },
-    define: { WORKER_FILE: fileOf(worker), SEARCH_FILE: fileOf(search) },
+    define: {
+      WORKER_FILE: fileOf(worker),
+      SEARCH_FILE: fileOf(search),
+      COURSE_ID: JSON.stringify(course.id),
+      COURSE_LETTERS: JSON.stringify(Object.keys(course.colours).join("")),
+      COURSE_LAB: JSON.stringify(course.lab),
+    },
     loader: { ".woff2": "file" },
     plugins: [woff2Only],
   });

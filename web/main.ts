@@ -60,11 +60,12 @@ async function start(): Promise<void> {
       () => import("./stepper/stepper.ts"),
       (view) => view.mountStepper,
     ),
-    mountAll(
-      labs,
-      () => import("./lab/lab.ts"),
-      (view) => view.mountLab,
-    ),
+    COURSE_LAB &&
+      mountAll(
+        labs,
+        () => import("./lab/lab.ts"),
+        (view) => view.mountLab,
+      ),
     mountAll(
       all("[data-work]"),
       () => import("./work/overview.ts"),

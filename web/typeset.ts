@@ -2,12 +2,14 @@
 
 import katex from "katex";
 
-/** Every p and q gets the colour that the pictures give the model and the approximation. */
+let coloured: RegExp | undefined;
+
+/** These letters get the colours that the course's pictures give them. */
+export function colourLetters(letters: string): void {
+  coloured = new RegExp(`<span class="(mord mathnormal[^"]*)"([^>]*)>([${letters}])<`, "g");
+}
+
 export function typeset(tex: string, displayMode: boolean, throwOnError = false): string {
-  return katex
-    .renderToString(tex, { displayMode, throwOnError, strict: "ignore" })
-    .replace(
-      /<span class="(mord mathnormal[^"]*)"([^>]*)>([pq])</g,
-      '<span class="$1 vi-$3"$2>$3<',
-    );
+  const html = katex.renderToString(tex, { displayMode, throwOnError, strict: "ignore" });
+  return coloured ? html.replace(coloured, '<span class="$1 vi-$3"$2>$3<') : html;
 }

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from varinf import convergence, export
+from varinf import convergence
 from varinf.arrays import Array
 from varinf.message import Message
-from varinf.table import Table, number
+from varinf.output import to_arviz as export
+from varinf.output.table import Table, number
 
 LARGEST_R_HAT = 1.01
 SMALLEST_ESS = 400  # Below this, R-hat and the ESS are themselves too noisy to rely on.

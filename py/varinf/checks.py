@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from varinf.arrays import Array, Gradient, LogDensity
+from varinf.finite_differences import first_mismatch
 from varinf.message import Message
 from varinf.quadrature import quadrature
 
@@ -79,18 +80,17 @@ def check_gradient(function: LogDensity, gradient: Gradient, points: ArrayLike) 
     if not np.isfinite(values).all():
         raise ValueError(f"The function is not finite at {points[~np.isfinite(values)][0]}.")
     for row, point in enumerate(points):
-        for index, given in enumerate(claimed[row]):
-            slope, error = _finite_difference(function, point, index)
-            if not abs(given - slope) <= 1e-5 * abs(slope) + 10 * error:
-                message = Message(
-                    "At point {row}, entry {index} of the gradient is {given:.5g}, but finite "
-                    "differences give {slope:.5g}.",
-                    row=row,
-                    index=index,
-                    given=float(given),
-                    slope=slope,
-                )
-                return Check(False, message)
+        columns, widths = np.arange(len(point)), 1 + np.abs(point)
+        if wrong := first_mismatch(function, point, claimed[row], columns, widths, limit=1e-5):
+            message = Message(
+                "At point {row}, entry {index} of the gradient is {given:.5g}, but finite "
+                "differences give {slope:.5g}.",
+                row=row,
+                index=wrong.column,
+                given=float(claimed[row, wrong.column]),
+                slope=wrong.slope,
+            )
+            return Check(False, message)
     return Check(True, Message("The gradient matches finite differences."))
 
 
@@ -215,21 +215,3 @@ def _shaped(what: str, result: ArrayLike, shape: tuple[int, ...]) -> Array:
     if result.shape != shape:
         raise ValueError(f"{what} should return shape {shape}, but returned {result.shape}.")
     return result
-
-
-def _finite_difference(function: LogDensity, point: Array, index: int) -> tuple[float, float]:
-    """One partial derivative and its error, from the step at which the estimate is steadiest."""
-    # A long step misses the curve and a short one drowns in rounding, so none suits every scale.
-    steps = (1 + abs(point[index])) * 0.25 ** np.arange(1, 20)
-    shifts = np.outer(steps, np.arange(len(point)) == index)
-    with np.errstate(all="ignore"):  # The longer steps may leave the function's domain.
-        above, below = np.asarray(function(point + shifts)), np.asarray(function(point - shifts))
-        slopes = (above - below) / (2 * steps)
-        rounding = np.finfo(float).eps * (np.abs(above) + np.abs(below)) / steps
-        change = np.abs(np.diff(slopes))
-        # Two neighbouring changes, because rounding can make one of them zero by chance.
-        errors = change[:-1] + change[1:] + rounding[2:]
-    if not np.isfinite(errors).any():
-        raise ValueError(f"The function is not finite on both sides of {point}.")
-    best = int(np.nanargmin(errors))
-    return float(slopes[best + 1]), float(errors[best])

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from varinf import export
 from varinf.arrays import Array
 from varinf.constraints import Constraint, Real
 from varinf.gaussian import Gaussian
 from varinf.model import Model
-from varinf.table import Table, number
+from varinf.output import to_arviz as export
+from varinf.output.table import Table, number
 
 
 def constrained_moments(constraint: Constraint, q: Gaussian, free: slice) -> tuple[Array, Array]:

@@ -49,19 +49,19 @@ class Survey:
     slopes: Array
 
     @cached_property
-    def pull(self) -> Array:
+    def mean_slope(self) -> Array:
         """The average slope `(dim,)`, which is 0 at the best mean."""
         return self.slopes.mean(axis=0)
 
     @cached_property
     def curvature(self) -> Array:
         """The average of −∇² log p, `(dim, dim)`, which is the identity at the best full-rank q."""
-        return (self.pull - self.slopes).T @ self.noise / len(self.noise)
+        return (self.mean_slope - self.slopes).T @ self.noise / len(self.noise)
 
     @cached_property
     def axis_curvature(self) -> Array:
         """The diagonal `(dim,)` of `curvature`, which is all 1 at the best mean-field q."""
-        return np.mean((self.pull - self.slopes) * self.noise, axis=0)
+        return np.mean((self.mean_slope - self.slopes) * self.noise, axis=0)
 
     @property
     def sees_correlation(self) -> bool:
@@ -94,8 +94,12 @@ class Survey:
 
 def survey(target: Target, q: Gaussian, noise: Array) -> Survey:
     """Evaluate the model at the draws m + Lε."""
-    values, gradients = target(q.transform(noise))
-    slopes = gradients * q.scale if q.scale.ndim == 1 else gradients @ q.scale
+    return surveyed(q, noise, *target(q.transform(noise)))
+
+
+def surveyed(q: Gaussian, noise: Array, values: Array, gradients: Array) -> Survey:
+    """From the model's values and gradients at those draws."""
+    slopes = q.per_noise(gradients)
     elbo = float(values.mean()) + q.entropy
     finite = math.isfinite(elbo) and np.abs(slopes).max() < 1e150  # Squares must be finite too.
     return Survey(q, noise, elbo if finite else -math.inf, slopes)

@@ -36,6 +36,13 @@ class Gaussian:
         return self.scale if self.scale.ndim == 1 else np.linalg.norm(self.scale, axis=1)
 
     @property
+    def conditional_sd(self) -> Array:
+        """Each entry's sd when the others are held, `(dim,)`."""
+        if self.scale.ndim == 1:
+            return self.scale
+        return 1 / np.linalg.norm(np.linalg.inv(self.scale), axis=0)
+
+    @property
     def covariance(self) -> Array:
         """`(dim, dim)`."""
         return self.factor @ self.factor.T
@@ -55,6 +62,16 @@ class Gaussian:
         """m + Lε for each row ε: `(n, dim) → (n, dim)`."""
         return self.mean + (noise * self.scale if self.scale.ndim == 1 else noise @ self.scale.T)
 
+    def noise_of(self, u: Array) -> Array:
+        """The inverse of `transform`."""
+        if self.scale.ndim == 1:
+            return (u - self.mean) / self.scale
+        return np.linalg.solve(self.scale, (u - self.mean).T).T
+
+    def per_noise(self, gradients: Array) -> Array:
+        """Gradients in u, `(n, dim)`, as gradients in ε."""
+        return gradients * self.scale if self.scale.ndim == 1 else gradients @ self.scale
+
     def sample(self, n: int, rng: np.random.Generator) -> Array:
         """Independent draws `(n, dim)`."""
         return self.transform(rng.standard_normal((n, self.dim)))
@@ -65,6 +82,4 @@ class Gaussian:
 
     def log_density(self, u: Array) -> Array:
         """log q(u): `(n, dim) → (n,)`."""
-        if self.scale.ndim == 1:
-            return self.log_density_of_noise((u - self.mean) / self.scale)
-        return self.log_density_of_noise(np.linalg.solve(self.scale, (u - self.mean).T).T)
+        return self.log_density_of_noise(self.noise_of(u))

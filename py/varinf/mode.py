@@ -5,34 +5,23 @@ Gaussian around it. So the Newton search that ADVI begins with finds both, in an
 """
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from varinf.arrays import Array
-from varinf.faults import (
-    default_start,
-    endless_tails,
-    first_survey,
-    flatness,
-    not_finite,
-    require_right_gradient,
-)
+from varinf.automatic.fresh_elbo import fresh_elbo
 from varinf.fit import Fit
-from varinf.fixed_draws import balanced_noise, survey
-from varinf.fresh_elbo import fresh_elbo
+from varinf.fixed_draws import survey
 from varinf.gaussian import Gaussian
 from varinf.message import Message
 from varinf.model import Model, require_model
-from varinf.newton import approach
+from varinf.search.newton import POWER, approach
+from varinf.search.propriety import endless_tails
+from varinf.search.regions import Start, climbs, default_start, search_noise, vetted
+from varinf.search.wording import not_finite
 
-POWER = 1e6
 
-
-def laplace(
-    model: Model, seed: int = 0, *, start: ArrayLike | Mapping[str, ArrayLike] | None = None
-) -> Fit:
+def laplace(model: Model, seed: int = 0, *, start: Start = None) -> Fit:
     """Approximate the posterior at its mode on the unconstrained scale, Jacobian included.
 
     Args:
@@ -49,14 +38,14 @@ def laplace(
     """
     require_model(model)
     rng = np.random.default_rng(seed)
-    point = default_start(model, rng) if start is None else model.free_point(start)
-    noise = balanced_noise(2 * model.dim + 4, model.dim, rng)
+    point = default_start(model, start, rng)
+    noise = search_noise(model.dim, True, rng)
     with np.errstate(all="ignore"):
         # The plain density goes first, since a q of its width slides over small bumps and kinks.
-        first = first_survey(model, point, noise, full=True)
-        here = approach(model.value_and_gradient, first, tolerance=model.dim)
-        q, reason = here.q, flatness(model, here)
-        require_right_gradient(model, first.q if reason else q, rng)
+        (first, here), reason = vetted(
+            model, climbs(model, point[None], noise, True, model.dim), rng
+        )
+        q = here.q
         if not reason:
             # That q may straddle two peaks, with its mean in the valley. The start does not.
             peak = _peak(model, q, noise) or _peak(model, first.q, noise)
@@ -80,7 +69,7 @@ def _peak(model: Model, q: Gaussian, noise: Array) -> Gaussian | None:
     # A smooth peak has no slope, and the same curvature when measured four times as far out.
     wider = survey(sharpened, Gaussian(here.q.mean, 4 * here.q.scale), noise)
     if not (
-        np.abs(here.pull).max() < 1
+        np.abs(here.mean_slope).max() < 1
         and np.linalg.norm(here.curvature - np.eye(q.dim)) < 0.9
         and np.abs(wider.curvature / 16 - here.curvature).max() < 0.05
     ):
@@ -88,7 +77,7 @@ def _peak(model: Model, q: Gaussian, noise: Array) -> Gaussian | None:
     # One last Newton step, and the inverse curvature with the power taken out again.
     covariance = np.linalg.inv((here.curvature + here.curvature.T) / 2)
     scale = math.sqrt(POWER) * here.q.scale @ np.linalg.cholesky(covariance)
-    return Gaussian(here.q.transform(covariance @ here.pull), scale)
+    return Gaussian(here.q.transform(covariance @ here.mean_slope), scale)
 
 
 def _no_peak() -> str:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
 
 from numpy.typing import ArrayLike
 
-Colour = Literal["p", "q", "third", "fourth", "ink", "muted"]
-"""A role, not a hue: `p` is the model or the truth, and `q` the approximation, on every page."""
+Colour = str
+"""A role, not a hue: "first", "second", "third", "fourth", "ink", "muted", or a letter to which the
+course's `colours` setting gives one of those."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Handle:
     x_scale: float = 1.0
     y_offset: float = 0.0
     y_scale: float = 1.0
-    colour: Colour = "q"
+    colour: Colour = "second"
 
 
 @dataclass(frozen=True)

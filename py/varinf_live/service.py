@@ -2,22 +2,23 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any
 
 from varinf.message import Message
-from varinf_live import isolation
-from varinf_live.output import Emit
+from varinf_live.running import isolation
+from varinf_live.running.output import Emit
 
 # method: (module, function, whether it takes `emit`). A module is imported when first asked for.
 METHODS = {
-    "run": ("varinf_live.runner", "run", True),
-    "tidy": ("varinf_live.aftermath", "tidy", False),
+    "run": ("varinf_live.running.runner", "run", True),
+    "tidy": ("varinf_live.running.aftermath", "tidy", False),
     "describe": ("varinf_live.frames", "describe", False),
     "frames": ("varinf_live.frames", "compute", False),
-    "lab": ("varinf_live.lab.session", "handle", True),
+    "lab": (os.environ.get("VARINF_LAB", ""), "handle", True),
 }
 
 isolation.configure()

@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     try:
-        from varinf_site.cli import main as run
+        from varinf_site.commands.cli import main as run
     except ModuleNotFoundError as error:
         sys.exit(
             f"varinf: the command line needs the `site` extra, and {error.name} is missing.\n"

@@ -7,10 +7,10 @@ import sys
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 from varinf_site.problems import Place
+from varinf_site.project import Project
 
 SECONDS = 120
 
@@ -45,9 +45,11 @@ class Interpreter:
         self._process: subprocess.Popen[str] | None = None
 
     @classmethod
-    def native(cls, code: Path, *, png: bool = False, seconds: float = SECONDS) -> Self:
-        """CPython, on the packages in the folder `code`."""
-        settings = {"PYTHONPATH": str(code), "OMP_NUM_THREADS": "1", "VARINF_PNG": "1" * png}
+    def native(cls, project: Project, *, png: bool = False, seconds: float = SECONDS) -> Self:
+        """CPython, on the course's own Python."""
+        path = os.pathsep.join(map(str, project.code))
+        settings = {"PYTHONPATH": path, "OMP_NUM_THREADS": "1", "VARINF_PNG": "1" * png}
+        settings |= project.environment
         return cls([sys.executable, "-P", "-m", "varinf_live.service"], settings, seconds)
 
     def ask(self, place: Place, method: str, params: Mapping[str, Any], **extra: Any) -> Answer:

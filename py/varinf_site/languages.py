@@ -2,7 +2,6 @@
 
 import ast
 import io
-import re
 import string
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,14 +10,12 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
 from babel.messages.pofile import read_po, write_po
 
-from varinf_site import cache
+from varinf_site import cache, settings
+from varinf_site.lessons.show import parse_code
 from varinf_site.problems import Place
 from varinf_site.project import Project
 
-NAMES = {"en": "English", "bn": "বাংলা", "zh": "简体中文"}
-TRANSLATED = [language for language in NAMES if language != "en"]
-
-_HEADER = """# The messages of varinf. The translations are model-written.
+_HEADER = """# The messages of {id}.{credit}
 msgid ""
 msgstr ""
 "Language: {language}\\n"
@@ -40,20 +37,32 @@ def _read(path: Path, language: str) -> Catalog:
     return read_po(io.BytesIO(path.read_bytes() if path.is_file() else b""), locale=language)
 
 
+def _translations(path: Path, language: str) -> dict[str, str]:
+    found = {}
+    for message in _read(path, language):
+        if message.id and message.string and not message.fuzzy:
+            english, translation = str(message.id), str(message.string)
+            if _fields(english) != _fields(translation):
+                place = Place(path, message.lineno or 1)
+                raise place.problem("the translation must have the same {fields} as the English")
+            found[english] = translation
+    return found
+
+
+def _from_engine(project: Project, language: str) -> dict[str, str]:
+    """Another course starts with the engine's translations of the messages that it uses."""
+    if project.root == project.engine:
+        return {}
+    known = _translations(project.engine / "locales" / f"{language}.po", language)
+    return {text: known[text] for text, _ in messages(project) if text in known}
+
+
 def read_catalogues(project: Project) -> Catalogues:
-    catalogues: Catalogues = {language: {} for language in NAMES}
-    for language in TRANSLATED:
-        path = catalogue_path(project, language)
-        for message in _read(path, language):
-            if message.id and message.string and not message.fuzzy:
-                english, translation = str(message.id), str(message.string)
-                if _fields(english) != _fields(translation):
-                    place = Place(path, message.lineno or 1)
-                    raise place.problem(
-                        "the translation must have the same {fields} as the English"
-                    )
-                catalogues[language][english] = translation
-    return catalogues
+    return {"en": {}} | {
+        language: _from_engine(project, language)
+        | _translations(catalogue_path(project, language), language)
+        for language in project.settings.translated
+    }
 
 
 def _fields(template: str) -> set[tuple[str, str | None]] | None:
@@ -65,9 +74,10 @@ def _fields(template: str) -> set[tuple[str, str | None]] | None:
 
 def messages(project: Project) -> Iterator[tuple[str, str]]:
     """Each message in the source, with the file that it is in."""
-    for path in cache.files_in(project.code, "varinf/*.py", "varinf_live/**/*.py"):
-        for text in _python_messages(path):
-            yield text, path.relative_to(project.code).as_posix()
+    for name, path in project.python_files.items():
+        yield from (
+            (text, name) for text in (_python_messages(path) if name.endswith(".py") else ())
+        )
     templates = Path(__file__).parent / "pages"
     sources = [
         ("javascript", "t", project.web, ["*.ts"]),
@@ -75,18 +85,27 @@ def messages(project: Project) -> Iterator[tuple[str, str]]:
     ]
     for method, keyword, folder, patterns in sources:
         for path in cache.files_in(folder, *patterns):
+            if path.parent == project.web / "lab" and not project.settings.lab:
+                continue
             options = {"template_string": "false", "silent": "false"}
             for _, found, *_ in extract_from_file(method, path, {keyword: None}, options=options):
                 yield str(found), path.relative_to(folder).as_posix()
-    settings = (project.root / "mkdocs.yml").read_text(encoding="utf-8")
-    for section in re.findall(r"^  - ([^:\n]+):$", settings.partition("\nnav:")[2], re.MULTILINE):
-        yield section, "mkdocs.yml"
+    menu = settings.load(project.root / "mkdocs.yml").get("nav") or []
+    yield from ((section, "mkdocs.yml") for section in _sections(menu))
+
+
+def _sections(menu: list[object]) -> Iterator[str]:
+    for entry in menu:
+        for title, target in entry.items() if isinstance(entry, dict) else ():
+            if isinstance(target, list):
+                yield str(title)
+                yield from _sections(target)
 
 
 def _python_messages(path: Path) -> list[str]:
     """Babel's own extractor takes an f-string among a message's values for a mistake."""
     found = []
-    for node in ast.walk(ast.parse(path.read_bytes())):
+    for node in ast.walk(parse_code(path.read_text(encoding="utf-8-sig"), Place(path, 0))):
         match node:
             case ast.Call(func=ast.Name("Message"), args=[ast.Constant(str(text))]):
                 found.append((node.lineno, node.col_offset, text))
@@ -95,17 +114,19 @@ def _python_messages(path: Path) -> list[str]:
 
 def update_catalogues(project: Project) -> dict[str, list[str]]:
     """Bring each catalogue's list of messages up to date. Returns those still to translate."""
-    template = Catalog()
-    for text, file in messages(project):
-        template.add(text, locations=[(file, 0)]).flags.clear()
-    untranslated = {}
-    for language in TRANSLATED:
-        path = catalogue_path(project, language)
-        catalogue = _read(path, language)
+    found, untranslated = list(messages(project)), {}
+    for language in project.settings.translated:
+        path, given = catalogue_path(project, language), _from_engine(project, language)
+        catalogue, template = _read(path, language), Catalog()
+        for text, file in found:
+            if text not in given or text in catalogue:
+                template.add(text, locations=[(file, 0)]).flags.clear()
         catalogue.update(template, no_fuzzy_matching=True, update_creation_date=False)
+        credit = " The translations are model-written." * project.settings.model_written
+        header = _HEADER.format(id=project.settings.id, credit=credit, language=language)
         written = io.BytesIO()
         options = {"omit_header": True, "ignore_obsolete": True, "include_lineno": False}
         write_po(written, catalogue, width=0, **options)
-        cache.write(path, _HEADER.format(language=language).encode() + written.getvalue())
+        cache.write(path, header.encode() + written.getvalue())
         untranslated[language] = [str(m.id) for m in catalogue if m.id and not m.string]
     return untranslated

@@ -27,10 +27,10 @@ class Node:
         if not program or int(version.removeprefix("v").split(".")[0]) < 20:
             found = f"found {version}" if program else "it is not on PATH"
             raise Problem(f"Building the site needs Node 20 or later ({found}). See nodejs.org.")
-        if (project.root / "node_modules" / "pyodide").is_dir():
-            return cls(program, project.root)
-        inputs = [*(project.root / name for name in _NPM_FILES), *cache.files_in(project.web)]
-        key = cache.digest_files(project.root, inputs)
+        if (project.engine / "node_modules" / "pyodide").is_dir():
+            return cls(program, project.engine)
+        inputs = [*(project.engine / name for name in _NPM_FILES), *cache.files_in(project.web)]
+        key = cache.digest_files(project.engine, inputs)
         return cls(program, cache.entry("node", key, lambda home: _install(project, home)))
 
     @property
@@ -41,7 +41,7 @@ class Node:
     def package(self, name: str) -> Path:
         return self.home / "node_modules" / name
 
-    def bundle(self, target: str, out: Path, **options: str) -> None:
+    def bundle(self, target: str, out: Path, **options: object) -> None:
         script = self.home / "web" / "bundle.mjs"
         _run([self.program, str(script), target, str(out), json.dumps(options)], cwd=self.home)
 
@@ -62,7 +62,7 @@ def _install(project: Project, home: Path) -> None:
         raise Problem("Building the site needs npm, which comes with Node, and it is not on PATH.")
     shutil.copytree(project.web, home / "web")
     for name in _NPM_FILES:
-        shutil.copy(project.root / name, home)
+        shutil.copy(project.engine / name, home)
     with step("Installing the npm packages"):
         _run([npm, "ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=home)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from site_tests.bench import first_result, lab, warm_page
-from site_tests.stock.site import lay_out
+from site_tests.bench import first_result, lab, patches, warm_page
+from site_tests.support.stock.site import lay_out
 
 expect.set_options(timeout=300_000)
 
@@ -29,6 +29,7 @@ PARTS = {
     "reading": warm_page.reading,
     "lab": lab.wells,
     "lab-rows": lab.growth,
+    "patches": patches.groups,
 }
 
 parser = argparse.ArgumentParser(prog="npm run bench --", description=__doc__)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import geometric_mean, median
 
 from site_tests.bench.measuring import RUN, heading, profile, renderer_megabytes, row, spread
-from site_tests.course import PROJECT
-from site_tests.host import Host, Link
-from site_tests.stock.site import programs
+from site_tests.support.course import PROJECT
+from site_tests.support.host import Host, Link
+from site_tests.support.stock.site import programs
 from varinf_site.lessons.course import read_page
 
 COLUMNS = ("program", "visit", "stock, s", "varinf, s", "speed-up", "MB sent", "peak MB")

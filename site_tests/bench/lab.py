@@ -7,7 +7,7 @@ import numpy as np
 
 from site_tests.bench.measuring import heading, profile, renderer_megabytes, row, spread
 from site_tests.bench.warm_page import warmed
-from site_tests.host import Host
+from site_tests.support.host import Host
 
 # Seconds from Run until mean-field VI, full-rank VI and, if it is waited for, the verdict show.
 RUN = """async (whole) => {

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from site_tests.chromium import launch_options
+from site_tests.support.chromium import launch_options
 
 # This runs in the page, so that the driver's own polling is not part of the time.
 RUN = """async ({ id, code }) => {

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from site_tests.library import hard_posteriors, posteriors
+from site_tests.support import hard_posteriors, posteriors
 from varinf import Model
 
 SYNTHETIC = {"100_parameters": (1000, 100), "100000_rows": (100_000, 5)}

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 
 from site_tests.bench import peers_cases
-from site_tests.library import posteriors
+from site_tests.support import posteriors
 from varinf import advi, laplace, nuts
+from varinf.automatic.whitening import polish
 from varinf.convergence import ess
 from varinf.fixed_draws import balanced_noise, survey
 from varinf.gaussian import Gaussian
-from varinf.whitening import polish
 
 
 @cache

@@ -4,10 +4,10 @@ import time
 from statistics import median
 
 from site_tests.bench.measuring import RUN, heading, profile, renderer_megabytes, row, spread
-from site_tests.browser.reader import Tab
-from site_tests.course import readable_pages
-from site_tests.host import Host
-from site_tests.stock.site import programs
+from site_tests.support.course import readable_pages
+from site_tests.support.host import Host
+from site_tests.support.reader import Tab
+from site_tests.support.stock.site import programs
 
 LESSONS = [p for p in readable_pages() if p.language == "en" and p.path.parent.name == "lessons"]
 

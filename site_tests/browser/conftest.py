@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from site_tests.browser.reader import PATIENCE, Visitor
-from site_tests.chromium import launch_options
-from site_tests.host import Host
+from site_tests.support.chromium import launch_options
+from site_tests.support.host import Host
+from site_tests.support.reader import PATIENCE, Visitor
 
 expect.set_options(timeout=PATIENCE)
 

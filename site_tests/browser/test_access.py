@@ -3,25 +3,44 @@
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.course import address, readable_pages
+from site_tests.support.course import address, readable_pages
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 
 
-@pytest.mark.parametrize("path", [address(page) for page in readable_pages()])
-def test_page_has_no_violations_and_fits_a_phone(visit, path):
-    for scheme, size in ("light", DESKTOP), ("dark", PHONE):
-        options = {"color_scheme": scheme, "viewport": size, "service_workers": "block"}
-        tab = visit(save_data=True, **options).open(path).wait_for_blocks()
-        tab.page.evaluate(
-            """async () => {
-              for (const fold of document.querySelectorAll("details")) fold.open = true;
-              await document.fonts.ready;
-              await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-            }"""
-        )
-        assert tab.overflow() == 0
-        assert tab.violations() == []
+PATHS = [address(page) for page in readable_pages()]
+# A page's own faults show in either theme, and a theme's in any page with that kind of part.
+EVERY_PART = ["", "lessons/kl/", "lessons/mcmc/", "lab/", "manual/library/", "reference/fitting/"]
+TRANSLATED = [path for path in PATHS if path[:3] in ("bn/", "zh/")]
+SCANS = [(path, "dark", PHONE) for path in PATHS if path not in TRANSLATED]
+SCANS += [(path, "light", DESKTOP) for path in [*EVERY_PART, "bn/lessons/why/", "zh/"]]
+
+
+def unfolded(visitor, path):
+    tab = visitor.open(path).wait_for_blocks()
+    tab.page.evaluate(
+        """async () => {
+          for (const fold of document.querySelectorAll("details")) fold.open = true;
+          await document.fonts.ready;
+          await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+        }"""
+    )
+    return tab
+
+
+@pytest.mark.parametrize(("path", "scheme", "size"), SCANS)
+def test_page_has_no_violations_and_fits_its_window(visit, path, scheme, size):
+    options = {"color_scheme": scheme, "viewport": size, "service_workers": "block"}
+    tab = unfolded(visit(save_data=True, **options), path)
+    assert tab.overflow() == 0
+    assert tab.violations() == []
+
+
+def test_every_translation_fits_a_phone(visit):
+    visitor = visit(save_data=True, viewport=PHONE, service_workers="block")
+    for path in TRANSLATED:
+        tab = unfolded(visitor, path)
+        assert tab.overflow() == 0, path
         tab.page.close()
 
 

@@ -3,13 +3,11 @@
 import json
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -17,27 +15,15 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.course import ROOT
-from site_tests.host import Host
+from site_tests.support.course import ROOT
+from site_tests.support.host import Host, started
 from varinf_site import cache
-from varinf_site.build import check_destination, write_zip
+from varinf_site.building.site import check_destination, write_zip
 from varinf_site.problems import Problem
 
 NUMPY = "import numpy as np\nprint(np.arange(3).sum())"
 GIT = ["git", "-c", "user.name=varinf", "-c", "user.email=varinf@example.org"]
 pytestmark = pytest.mark.xdist_group("commands")
-
-
-@contextmanager
-def started(command, folder, log):
-    """A server in its own process, and the first address that it prints."""
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=log, text=True
-    ) as server:
-        try:
-            yield next(word for word in server.stdout.readline().split() if word.startswith("http"))
-        finally:
-            server.send_signal(signal.SIGINT)
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +123,7 @@ def test_the_settings_are_followed_through_saves_that_replace_the_file(served, c
 
 
 def test_the_zip_serves_itself_where_the_system_calls_scripts_plain_text(visit, site, tmp_path):
-    write_zip(site, tmp_path / "site.zip")
+    write_zip(site, tmp_path / "site.zip", "varinf")
     zipfile.ZipFile(tmp_path / "site.zip").extractall(tmp_path / "stick")
     windows = "import mimetypes, runpy; mimetypes.add_type('text/plain', '.js'); "
     serve = "runpy.run_path('stick/varinf/serve.py', run_name='__main__')"
@@ -174,7 +160,7 @@ def test_every_asset_is_named_by_its_content_so_that_it_can_be_kept_for_good(sit
 def test_the_zip_leaves_out_a_hosts_repository(tmp_path):
     for name in ".git/config", "index.html":
         cache.write(tmp_path / "site" / name, b"")
-    write_zip(tmp_path / "site", tmp_path / "site.zip")
+    write_zip(tmp_path / "site", tmp_path / "site.zip", "varinf")
     with zipfile.ZipFile(tmp_path / "site.zip") as archive:
         assert archive.namelist() == ["varinf/index.html"]
 

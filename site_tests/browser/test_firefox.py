@@ -8,7 +8,7 @@ import pytest
 from marionette_driver import By, Keys, Wait
 from marionette_driver.marionette import Marionette
 
-from site_tests.course import PROJECT
+from site_tests.support.course import PROJECT
 from varinf_site.lessons.course import read_page
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.host import Host
+from site_tests.support.host import Host
 
 NUMPY = "import numpy as np\nprint(np.arange(3).sum())"
 

@@ -1,43 +1,12 @@
 """The lab's page: what it shows, that it stops, and that a table stays on the device."""
 
-import csv
-from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.browser.reader import Block
+from site_tests.support.lab import Lab
 from varinf_live.lab.limits import MAX_MEGABYTES
-
-
-class Lab(Block):
-    def __init__(self, visitor):
-        self.tab = visitor.open("lab/")
-        super().__init__(self.tab.page.locator("[data-lab]"))
-        self.problem = self.root.locator("[role=alert]:not(:empty)")
-
-    def give(self, content, name="table.csv"):
-        data = content if isinstance(content, bytes) else content.encode()
-        file = {"name": name, "mimeType": "text/csv", "buffer": data}
-        self.root.locator("[type=file]").set_input_files(file)
-        return self
-
-    def pick(self, name, value):
-        self.root.locator(f"select[name={name}]").select_option(value)
-
-    def choose(self, outcome, *predictors):
-        self.pick("outcome", outcome)
-        for name in predictors:
-            self.root.get_by_role("checkbox", name=name, exact=True).check()
-
-    def download(self, action):
-        with self.page.expect_download() as saving:
-            self.press(action)
-        return Path(saving.value.path()).read_text(encoding="utf-8-sig")
-
-    def results(self):
-        return list(csv.DictReader(self.download("download-csv").splitlines()))
 
 
 def numbers(names, rows=30):

@@ -3,8 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.course import PROJECT
-from varinf_site.languages import NAMES, TRANSLATED, read_catalogues
+from site_tests.support.course import PROJECT
+from varinf_site.languages import read_catalogues
+
+NAMES, TRANSLATED = PROJECT.settings.languages, PROJECT.settings.translated
 from varinf_site.lessons.course import read_page
 from varinf_site.pages.navigation import title_of
 

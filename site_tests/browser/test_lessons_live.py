@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.course import address, readable_pages
+from site_tests.support.course import address, readable_pages
 from varinf_live import frames
 
 PAGES = [page for page in readable_pages() if page.language == "en" and page.blocks]
@@ -30,7 +30,7 @@ def test_page_runs_as_documented(visitor, page):
         expect(block.root.get_by_text("Solved")).to_be_visible()
 
     for stepper in page.steppers:
-        check_stepper(tab.block(stepper.id), stepper.id)
+        check_stepper(tab.block(stepper.id), stepper.module)
 
 
 def check_stepper(block, name):

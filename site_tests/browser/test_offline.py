@@ -4,8 +4,8 @@ import shutil
 
 from playwright.sync_api import expect
 
-from site_tests.host import Host
-from site_tests.stock.site import programs
+from site_tests.support.host import Host
+from site_tests.support.stock.site import programs
 
 
 def kept(page):

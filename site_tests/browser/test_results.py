@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.browser.test_saved_work import KL, READ, link_from, saved
+from site_tests.support.work import KL, READ, link_from, saved
 
 RECORDED = "mean 6.03"
 

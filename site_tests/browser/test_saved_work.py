@@ -1,36 +1,21 @@
 """Edits and progress are kept, travel as a file or a link, and are never lost without notice."""
 
 import json
-from pathlib import Path
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from site_tests.browser.reader import Tab
-from site_tests.course import PROJECT
-from varinf_site.lessons.course import read_page
+from site_tests.support.course import ROOT
+from site_tests.support.reader import Tab
+from site_tests.support.work import KL, READ, link_from, saved
 
-EXAMPLES = Path(__file__).with_name("stored")
-KL = read_page(PROJECT, PROJECT.docs / "lessons" / "kl.md")
-
-READ = """() => new Promise((resolve) => {
-  indexedDB.open("varinf-work-1").onsuccess = ({ target: { result: database } }) => {
-    const all = database.transaction("blocks").objectStore("blocks").getAll();
-    all.onsuccess = () => resolve(JSON.stringify(all.result));
-  };
-})"""
+EXAMPLES = ROOT / "site_tests" / "released"
 
 
 @pytest.fixture
 def visitor(visit):
     return visit(save_data=True)
-
-
-def saved(block, code):
-    block.write(code)
-    assert json.dumps(code, ensure_ascii=False) in block.page.evaluate(READ)
-    return block
 
 
 def import_file(visitor, content):
@@ -135,10 +120,6 @@ def test_a_damaged_file_is_refused_and_changes_nothing(visitor, scratch):
     ]:
         assert "nothing has changed" in import_file(visitor, damaged)
     assert export_file(visitor) == before
-
-
-def link_from(block):
-    return block.press("share").notice("link").locator("input").input_value()
 
 
 def test_shared_code_is_marked_never_runs_and_replaces_nothing(visit, scratch):

@@ -4,13 +4,11 @@ import time
 
 import pytest
 
-from site_tests.browser.reader import PATIENCE
-from site_tests.course import PROJECT
-from site_tests.stock.site import programs
+from site_tests.support.course import PROJECT
+from site_tests.support.reader import ORIGIN, PATIENCE
+from site_tests.support.stock.site import programs
 from varinf_site.lessons.course import read_page
 
-# Each new interpreter hashes strings its own way, and a copy hashes them as its original did.
-ORIGIN = "hash('origin')"
 # Evaluates `work` on the stored record, `kept`, and stores it again.
 WITH_KEPT = """async (work) => {
   const done = (request) => new Promise((go) => (request.onsuccess = () => go(request.result)));

@@ -8,7 +8,7 @@ from email import message_from_bytes
 
 import nbformat
 
-from site_tests.browser.test_lab import Lab
+from site_tests.support.lab import Lab
 
 
 def test_a_notebook_and_the_labs_script_run_after_their_own_install_line(visitor, host, tmp_path):

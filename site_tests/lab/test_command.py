@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 
 from varinf_live.lab.design import Choices
-from varinf_site.compare_command import compare
+from varinf_site.commands.compare import compare
 
 PENGUINS = files("varinf_live.data") / "penguins.csv"
 

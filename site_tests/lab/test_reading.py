@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from varinf_live.lab.columns import read_column
 from varinf_live.lab.design import Choices, prepare
 from varinf_live.lab.limits import Refusal
 from varinf_live.lab.parsing import read
+from varinf_live.lab.reading.columns import read_column
 
 CLEAN = """\
 town,größe,income,member,mass

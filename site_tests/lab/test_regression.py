@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 
 from varinf import advi
 from varinf.regression import FAMILIES, Priors, Regression
-from varinf.separation import separating_predictors
+from varinf.regression.separation import separating_predictors
 
 
 def simulate(family, rows=200, seed=0):

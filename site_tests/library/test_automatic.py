@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
 
-from site_tests.library import hard_posteriors as hard
-from site_tests.library import posteriors
+from site_tests.support import hard_posteriors as hard
+from site_tests.support import posteriors
 from varinf import (
     DensityError,
     GradientError,
@@ -20,7 +20,7 @@ from varinf import (
     laplace,
     shop,
 )
-from varinf.lbfgs import maximise
+from varinf.automatic.lbfgs import maximise
 from varinf.logistic import logistic_regression
 from varinf_live.data import wells
 
@@ -215,7 +215,7 @@ COLLINEAR = np.random.default_rng(0).normal(size=(20, 2)) @ [[1, 0, 0.3], [0, 1,
 @pytest.mark.parametrize(
     ("log_density", "dim", "words"),
     [
-        (lambda z: -(z[:, 0] ** 2), 2, "flat along a direction that involves z[1],"),
+        (lambda z: -(z[:, 0] ** 2), 2, "along a direction that involves z[1],"),
         (lambda z: np.zeros(len(z)), 1, "flat"),
         (lambda z: -((z[:, 0] + z[:, 1] - 3) ** 2) - z[:, 2] ** 2, 3, "involves z[0], z[1], so"),
         (lambda z: bowl(anp.dot(z, COLLINEAR.T) - 1), 3, "flat"),

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from scipy import special
 
-from site_tests.library import posteriors
+from site_tests.support import posteriors
 from varinf import Chains, Fit, Model, Simplex, advi, compare, eight_schools, laplace, nuts, shop
+from varinf.comparison.verdict import tail_findings
 from varinf.gaussian import Gaussian
 from varinf.logistic import logistic_regression
 from varinf.message import Message
-from varinf.verdict import tail_findings
 
 
 def kinds(comparison):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from varinf.hmc import hmc_step, leapfrog
-from varinf.no_u_turn import Point, Trajectory, together
+from varinf.sampler.no_u_turn import Point, Trajectory
+from varinf.search.side_by_side import together
 
 SHAPES = np.array([2.0, 6.0])
 
@@ -53,7 +54,8 @@ def test_no_u_turn_moves_carry_exact_draws_to_exact_draws(step_size, max_depth):
     start = np.log(rng.gamma(SHAPES, size=(4000, 2)))
 
     def chain(z):
-        point = Point(z, z, *(yield z))
+        (height,), (force,) = yield z[None]
+        point = Point(z, z, height, force)
         for _ in range(3):
             point = yield from Trajectory(step_size, rng).move(point, max_depth)
         return point.z

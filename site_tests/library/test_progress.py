@@ -1,6 +1,6 @@
 import pytest
 
-from varinf.progress import reporter
+from varinf.output.progress import reporter
 
 
 def test_silent_by_default(capsys):

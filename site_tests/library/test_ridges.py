@@ -3,7 +3,7 @@
 import autograd.numpy as np
 import pytest
 
-from varinf import Model, advi
+from varinf import DensityError, Model, advi, nuts
 
 families = pytest.mark.parametrize("family", ["mean-field", "full-rank"])
 
@@ -31,3 +31,21 @@ def test_an_endless_bent_ridge_is_not_converged(ridge, family):
 @pytest.mark.parametrize("log_prior", [lambda z: -(z**2) / 200, lambda z: -np.log1p(z**2)])
 def test_a_proper_prior_ends_the_ridge(log_prior, ridge, family):
     assert advi(Model(lambda z: ridge(z) + np.sum(log_prior(z), axis=1), 2), family).converged
+
+
+@pytest.mark.parametrize(("width", "proper"), [(1e-7, True), (0, False)])
+def test_the_fit_and_the_sampler_agree_on_whether_a_ridge_ends(width, proper):
+    across, along = np.array([1.0, -1.0]), np.array([width, width])
+
+    def log_density(z):
+        return -((z @ across) ** 2 + (z @ along) ** 2) / 2
+
+    model = Model(
+        log_density, 2, lambda z: -np.outer(z @ across, across) - np.outer(z @ along, along)
+    )
+    assert advi(model).converged == advi(model, "full-rank").converged == proper
+    if proper:
+        assert nuts(model).sd == pytest.approx(0.5 / width, rel=0.1)
+    else:
+        with pytest.raises(DensityError, match="flat"):
+            nuts(model)

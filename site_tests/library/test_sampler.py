@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from site_tests.library import posteriors
+from site_tests.support import posteriors
 from varinf import DensityError, GradientError, Model, ModelError, eight_schools, nuts
-from varinf.adaptation import rescaling
 from varinf.constraints import Positive, Real, Simplex
 from varinf.logistic import logistic_regression
 from varinf.quadrature import quadrature
+from varinf.sampler.adaptation import rescaling
 from varinf.shop import returns
 
 

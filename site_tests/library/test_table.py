@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from varinf.table import Table, number
+from varinf.output.table import Table, number
 
 
 @pytest.mark.parametrize(

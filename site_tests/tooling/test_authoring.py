@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from site_tests.course import PROJECT
-from varinf_site import cache, cli
+from site_tests.support.course import PROJECT
+from varinf_site import cache
+from varinf_site.commands import cli
 from varinf_site.interpreter import Interpreter
 from varinf_site.languages import messages
 from varinf_site.lessons.blocks import Quote
@@ -46,7 +47,7 @@ def verify(python, page, name):
         ("\n```python {.run #one}\n1\n```\n", r":2: cell #one has no \{.output\}"),
         (cell("from varinf.kl import nope  # show"), r":2: cannot show `nope`: .*kl_terms"),
         (cell("from numpy import mean  # show"), r":2: `# show` needs a module of the course"),
-        (cell("x = 1\nimport pandas"), r":3: the site does not ship `pandas`"),
+        (cell("x = 1\nimport pandas"), r":3: .*`pandas`"),
         (cell("x = 1\nx +"), r":3: SyntaxError"),
         (cell("1", "Bad_Id"), r":1: give it an id"),
         ("```python {.runs #one}\n```\n", r":1: expected a fence like"),
@@ -73,9 +74,10 @@ def test_a_translation_into_a_language_that_the_site_lacks_is_refused(tmp_path):
 
 def test_messages_are_found_inside_f_strings_and_beside_them_without_a_warning(tmp_path, capsys):
     code = """Message("Outer {x}", x=f"{1}"), f"{Message('Inner')}", Message(variable)"""
-    cache.write(tmp_path / "varinf" / "words.py", code.encode())
-    found = messages(Project(PROJECT.root, tmp_path))
-    assert {text for text, file in found if file.endswith(".py")} == {"Outer {x}", "Inner"}
+    cache.write(tmp_path / "py" / "words" / "deep" / "down.py", code.encode())
+    (tmp_path / "mkdocs.yml").write_text("plugins: [{varinf: {id: own, python: [words]}}]")
+    found = messages(Project.at(tmp_path))
+    assert {text for text, file in found if file.startswith("words/")} == {"Outer {x}", "Inner"}
     assert capsys.readouterr().err == ""
 
 
@@ -90,7 +92,7 @@ def test_a_cell_that_fails_or_never_ends_is_reported_at_its_line(python, lesson)
     with pytest.raises(Problem, match=r"(?s)lesson.md:3: cell #one failed.*ZeroDivisionError"):
         verify(python, lesson(cell("x = 1\nx / 0")), "one")
     with (
-        Interpreter.native(PROJECT.code, seconds=1) as impatient,
+        Interpreter.native(PROJECT, seconds=1) as impatient,
         pytest.raises(Problem, match=r"lesson.md:1: this did not finish"),
     ):
         verify(impatient, lesson(cell("while True: pass")), "one")
@@ -113,13 +115,13 @@ def test_one_wrong_digit_in_the_prose_fails(python, lesson):
 
 
 def test_breaking_a_shown_function_fails_its_cell(python, tmp_path):
-    code = shutil.copytree(PROJECT.code, tmp_path / "py")
+    code = shutil.copytree(PROJECT.root / "py", tmp_path / "py")
     module = code / "varinf" / "normal_gamma.py"
     before, name, after = module.read_text(encoding="utf-8").partition("def update_precision")
     module.write_text(before + name + after.replace("/ 2", "/ 3", 1), encoding="utf-8")
     # The interpreter has the sound library, so only the shown source can make this fail.
     with pytest.raises(Problem, match=r"cavi.md:\d+: cell #cavi-sweeps prints something other"):
-        verify(python, read_page(Project(PROJECT.root, code), CAVI), "cavi-sweeps")
+        verify(python, read_page(Project(tmp_path, PROJECT.settings), CAVI), "cavi-sweeps")
 
 
 @given(st.floats(-1e6, 1e6), st.integers(0, 5))
@@ -147,16 +149,16 @@ def test_record_refuses_a_translation():
 
 def test_the_manuals_examples_work_as_written(python, lesson, tmp_path):
     manual = (PROJECT.docs / "manual" / "writing.md").read_text(encoding="utf-8")
-    code = shutil.copytree(PROJECT.code, tmp_path / "py")
+    code = shutil.copytree(PROJECT.root / "py", tmp_path / "py")
     stepper = re.search(r'```python\n("""A Beta posterior.*?)```', manual, re.DOTALL)[1]
     (code / "varinf_live" / "steppers" / "coin_flips.py").write_text(stepper, encoding="utf-8")
     examples = "\n".join(re.findall(r"````markdown\n(.*?)````", manual, re.DOTALL))
-    page = lesson(examples, Project(tmp_path, code))
+    project = Project(tmp_path, PROJECT.settings)
+    page = lesson(examples, project)
 
     verify(python, page, "coin-posterior")
     verify_exercise(python, page.exercises[0])
-    with Interpreter.native(code) as own:
-        frames = own.ask(page.steppers[0].place, "describe", {"name": "coin-flips"}).result[
-            "frames"
-        ]
+    with Interpreter.native(project) as own:
+        [block] = page.steppers
+        frames = own.ask(block.place, "describe", {"name": block.module}).result["frames"]
     assert frames[-1]["formula"].endswith("0.800")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from site_tests.course import PROJECT, readable_pages
+from site_tests.support.course import PROJECT, readable_pages
 from varinf_site.lessons.verify import run_cell
 
 ENGLISH = [page for page in readable_pages() if page.language == "en"]

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from site_tests.course import readable_pages
+from site_tests.support.course import readable_pages
 from varinf_site.pages.notebook import notebook
 
 LESSONS = [p for p in readable_pages() if p.language == "en" and p.path.parent.name == "lessons"]

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from site_tests.course import PROJECT
+from site_tests.support.course import PROJECT
 from varinf_site.node import Node
 from varinf_site.problems import Problem
 from varinf_site.runtime import linker, packs

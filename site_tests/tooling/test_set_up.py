@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from site_tests.course import ROOT
+from site_tests.support.course import ROOT
 
 # It reports a version of its own. As `-m venv`, it makes an environment whose `varinf` names it.
 PYTHON = f"""#!{sys.executable}

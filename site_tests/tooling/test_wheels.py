@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from site_tests.course import ROOT
-from site_tests.host import Host
+from site_tests.support.course import ROOT
+from site_tests.support.host import Host
 from varinf_site import cache
 from varinf_site.problems import Problem
 from varinf_site.runtime.wheels import Wheel, fetch

@@ -177,7 +177,7 @@ class Lab {
       return await request<Answer, RunEvent>({
         ...job,
         method: "lab",
-        code: "import numpy.random, varinf_live.lab.session",
+        code: `import numpy.random, ${COURSE_LAB}`,
         params: { action, ...this.source, encoding: this.table.encoding.value, choices, wheel },
         onStatus: (now) => {
           if (change !== this.changes) return;

@@ -9,8 +9,13 @@ import { pathToFileURL } from "node:url";
 import { boot } from "../runtime/boot.ts";
 import type { Folder, Volume } from "../runtime/volume.ts";
 
-const settings: { pyodide: string; loader: string; trees: string[]; fromSource: boolean } =
-  JSON.parse(process.argv[2] as string);
+const settings: {
+  pyodide: string;
+  loader: string;
+  trees: string[];
+  fromSource: boolean;
+  environment: Record<string, string>;
+} = JSON.parse(process.argv[2] as string);
 const opened: string[] = [];
 
 function list(folder: string): Folder {
@@ -36,7 +41,12 @@ const { loadPyodide } = await import(pathToFileURL(join(settings.pyodide, "pyodi
 const { handle } = await boot({
   load: loadPyodide,
   create: (await import(pathToFileURL(settings.loader).href)).default,
-  options: { indexURL: settings.pyodide, stdLibURL: devNull, stdout: console.error },
+  options: {
+    indexURL: settings.pyodide,
+    stdLibURL: devNull,
+    stdout: console.error,
+    env: settings.environment,
+  },
   volumes: async () => volumes,
   fromSource: settings.fromSource,
 });

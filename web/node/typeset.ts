@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import katex from "katex";
 import type { Frame } from "../stepper/types.ts";
 import { frameWords, richText } from "../stepper/words.ts";
-import { typeset } from "../typeset.ts";
+import { colourLetters, typeset } from "../typeset.ts";
 
 type Item = ["inline" | "display" | "mathml" | "text", string] | ["frame", Frame];
 
@@ -19,7 +19,9 @@ function render([kind, content]: Item): string {
   return kind === "text" ? richText(content, true) : typeset(content, kind === "display", true);
 }
 
-const results = ((await json(process.stdin)) as Item[]).map((item) => {
+const { items, letters } = (await json(process.stdin)) as { items: Item[]; letters: string };
+colourLetters(letters);
+const results = items.map((item) => {
   try {
     return { html: render(item) };
   } catch (error) {

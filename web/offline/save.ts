@@ -5,7 +5,7 @@ import { t } from "../messages.ts";
 import { SITE } from "../places.ts";
 import { isNamedByContent, keyOf, openCache } from "./store.ts";
 
-/** An entry of offline.json, which py/varinf_site/assets.py writes. */
+/** An entry of offline.json, which py/varinf_site/building/assets.py writes. */
 interface Listed {
   path: string;
   size: number;

@@ -17,6 +17,6 @@ export function keyOf(address: string): string {
   return url.origin + url.pathname.replace(/index\.html$/, "");
 }
 
-/** Takes a path within the site. py/varinf_site/server.py has the same list. */
+/** Takes a path within the site. py/varinf_site/serving/server.py has the same list. */
 export const isNamedByContent = (path: string) =>
   /^assets\/(python|varinf|figures|(stylesheets|javascripts)\/.*\.min\.\w+$)/.test(path);

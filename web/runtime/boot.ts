@@ -9,7 +9,7 @@ import { mount, type Volume } from "./volume.ts";
 export interface Python {
   /** `varinf_live.service.handle`. */
   handle(request: string, send: (event: string) => void): string;
-  /** `varinf_live.warming.warm`. */
+  /** `varinf_live.running.warming.warm`. */
   warm(statement: string): boolean;
   /** How far the interpreter's memory reaches, in bytes. It is never given back. */
   heap(): number;
@@ -37,7 +37,7 @@ export async function boot(setup: Setup, snapshot?: Snapshot): Promise<Python> {
   const pyodide = await setup.load({
     ...setup.options,
     // Matplotlib would otherwise make itself a folder, which a snapshot would not bring back.
-    env: { PYTHONDONTWRITEBYTECODE: "1", MPLCONFIGDIR: "/tmp" },
+    env: { ...setup.options.env, PYTHONDONTWRITEBYTECODE: "1", MPLCONFIGDIR: "/tmp" },
     _loadSnapshot: snapshot && new Uint8Array(),
     async createPyodideModule(settings) {
       // Emscripten makes its module out of the settings that it is given.
@@ -54,7 +54,7 @@ export async function boot(setup: Setup, snapshot?: Snapshot): Promise<Python> {
     },
   });
   const { handle } = pyodide.pyimport("varinf_live.service");
-  const { warm, resume } = pyodide.pyimport("varinf_live.warming");
+  const { warm, resume } = pyodide.pyimport("varinf_live.running.warming");
   if (snapshot) resume();
   return {
     handle,

@@ -3,8 +3,8 @@
 import manifest from "varinf:manifest";
 import { PACKS, workerAddress } from "../places.ts";
 import { DownloadFailed, discard, fetchPack, held, keep } from "./downloads.ts";
-import { forgetKept, type Kept, keepLater, readKept } from "./kept.ts";
 import { type Bytes, type FromWorker, isPack, type ToWorker } from "./protocol.ts";
+import { forgetSnapshot, readSnapshot, type StoredSnapshot, storeLater } from "./snapshot-store.ts";
 
 export class PythonDied extends Error {}
 
@@ -36,7 +36,7 @@ export class Interpreter {
   private reject: (reason: unknown) => void = () => {};
   private heap = 0;
   private ready = false;
-  private kept?: Kept;
+  private kept?: StoredSnapshot;
   private keptHeap = 0;
   /** It has done nothing but import, so a snapshot of it holds nothing of the reader's. */
   private untouched = true;
@@ -51,8 +51,10 @@ export class Interpreter {
       if (!event.message) this.end(new DownloadFailed("worker"));
       else if (!this.ready) this.end(new PythonDied(event.message));
     };
-    const { wasm, loader, volumes, info } = manifest;
-    this.post({ prepare: { packsUrl: PACKS.href, wasm, loader, volumes, info, fromSource } });
+    const { wasm, loader, volumes, info, environment } = manifest;
+    this.post({
+      prepare: { packsUrl: PACKS.href, wasm, loader, volumes, info, environment, fromSource },
+    });
     this.giveStartup().catch((failure) => this.end(failure));
   }
 
@@ -96,18 +98,18 @@ export class Interpreter {
   private async giveStartup(): Promise<void> {
     const give = (packs: string[]) =>
       Promise.all(packs.map(async (pack) => this.give(pack, await fetchPack(pack, true))));
-    const giveKept = async () => {
-      const kept = await readKept();
+    const giveSnapshot = async () => {
+      const kept = await readSnapshot();
       await give(kept?.packs ?? []);
       this.kept = kept;
     };
-    await Promise.all([give(STARTUP), this.fromSource || giveKept().catch(() => {})]);
+    await Promise.all([give(STARTUP), this.fromSource || giveSnapshot().catch(() => {})]);
     this.post({ start: this.kept?.snapshot });
   }
 
   /** Should the snapshot be to blame, it must not bring down every later interpreter too. */
-  private distrustKept(): void {
-    if (this.kept) forgetKept();
+  private distrustSnapshot(): void {
+    if (this.kept) forgetSnapshot();
     this.kept = undefined;
   }
 
@@ -133,7 +135,7 @@ export class Interpreter {
       this.ready = true;
       this.heap = message.heap;
       if (message.ready.restored) this.keptHeap = message.heap;
-      else this.distrustKept();
+      else this.distrustSnapshot();
       for (const statement of this.kept?.warmed ?? []) this.warmed.add(statement);
       this.resolve("");
     } else if ("result" in message) {
@@ -143,7 +145,7 @@ export class Interpreter {
       const packs = [...new Set([...(this.kept?.packs ?? []), ...message.packs])];
       const { snapshot } = message;
       // The reader's code could make the worker send one of its own.
-      if (snapshot && this.untouched) keepLater({ snapshot, warmed: [...this.warmed], packs });
+      if (snapshot && this.untouched) storeLater({ snapshot, warmed: [...this.warmed], packs });
       this.resolve("");
     } else if ("fetching" in message) this.listener.onFetch?.(message.fetching);
     else if ("fetched" in message && isPack(message.fetched)) {
@@ -154,7 +156,7 @@ export class Interpreter {
       discard(message.broken);
       this.end(new DownloadFailed(message.broken));
     } else if ("died" in message) {
-      this.distrustKept();
+      this.distrustSnapshot();
       this.end(new PythonDied(message.died));
     }
   }

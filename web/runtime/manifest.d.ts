@@ -10,6 +10,8 @@ declare module "varinf:manifest" {
     start: string[];
     /** The further packs that a module is likely to need. */
     imports: Record<string, string[]>;
+    /** Variables that tell Python of the course. */
+    environment: Record<string, string>;
     info: import("pyodide").Lockfile["info"];
   };
   export default manifest;

@@ -15,7 +15,7 @@ const NUMPY_RANDOM = /\b(np|numpy)\.random\b/;
 // These read docstrings, which the libraries' bytecode leaves out. Where a library reads one on
 // the program's behalf, Python says so itself.
 const READS_DOCS = /\bhelp\s*\(|__doc__|\b(pydoc|getdoc|signature|np\.info|numpy\.info)\b/;
-const LIBRARIES = /\b(numpy|scipy|matplotlib|sklearn|autograd|pylab|mpl_toolkits|PIL|joblib)\b/;
+const LIBRARIES = /\b(numpy|scipy|matplotlib|sklearn|pylab|mpl_toolkits|PIL|joblib)\b/;
 
 export const needsDocstrings = (code: string) => READS_DOCS.test(code) && LIBRARIES.test(code);
 

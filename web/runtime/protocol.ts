@@ -11,6 +11,7 @@ export interface Start {
   loader: string;
   volumes: string[];
   info: Lockfile["info"];
+  environment: Record<string, string>;
   fromSource: boolean;
 }
 

@@ -3,9 +3,9 @@
 import { catalogue } from "../messages.ts";
 import { DownloadFailed, fetchPack, progress, store, yieldTo } from "./downloads.ts";
 import { Interpreter, type Listener, STARTUP } from "./interpreter.ts";
-import { writeKept } from "./kept.ts";
 import { needsDocstrings, plan, type Step } from "./plan.ts";
 import { sizeOf } from "./protocol.ts";
+import { writeSnapshot } from "./snapshot-store.ts";
 
 export type Status =
   | { stage: "downloading"; received: number; total: number }
@@ -77,7 +77,7 @@ async function warm({ statement }: Step, listener: Listener, fromSource = false)
 const fetchAll = (step: Step, urgent: boolean) =>
   Promise.all(step.packs.map((pack) => fetchPack(pack, urgent)));
 
-const keepForLater = () => Promise.all([store(), writeKept()]);
+const keepForLater = () => Promise.all([store(), writeSnapshot()]);
 
 /** Returns whether the interpreter outlived its warming. */
 async function warmOnce(): Promise<boolean> {

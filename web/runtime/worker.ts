@@ -44,6 +44,7 @@ async function prepare(settings: Start): Promise<Setup> {
     create: (await import(URL.createObjectURL(loader))).default,
     options: {
       indexURL: settings.packsUrl,
+      env: settings.environment,
       lockFileContents: { info: settings.info, packages: {} },
       stdout() {},
       stderr() {},

@@ -12,7 +12,9 @@ let frameWords: ((frame: Frame) => string) | undefined;
 
 /** KaTeX is large, and the build has typeset the first frame, so it can come later. */
 export async function loadTypesetter(): Promise<void> {
-  frameWords ??= (await import("./words.ts")).frameWords;
+  const words = await import("./words.ts");
+  words.colourLetters(COURSE_LETTERS);
+  frameWords = words.frameWords;
 }
 
 export class Player {

@@ -66,7 +66,7 @@ export function mountStepper(block: HTMLElement): void {
         asked = changes;
         const answer = await request<Answer>({
           method: "frames",
-          params: { name, values: controls.values },
+          params: { module: data.module, values: controls.values },
           steps: data.steps,
           onStatus(now) {
             if (now.stage !== "running" && resetAt !== changes)

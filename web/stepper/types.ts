@@ -59,6 +59,7 @@ export interface Frames {
 export type Values = Record<string, string | string[]>;
 
 export interface StepperData extends Frames {
+  module: string;
   seconds: number;
   presets: { values: Record<string, unknown> }[];
   steps: Step[];

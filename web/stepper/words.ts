@@ -28,3 +28,5 @@ export function frameWords({ caption, formula, table }: Frame, strict = false): 
       : "",
   ].join("");
 }
+
+export { colourLetters } from "../typeset.ts";

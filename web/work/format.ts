@@ -2,6 +2,8 @@
 
 import { t } from "../messages.ts";
 
+/** Each course has its own, so that two on one origin keep their work apart. */
+export const FORMAT = `${COURSE_ID}-work`;
 export const VERSION = 1;
 
 /** What is kept for one cell or exercise. */
@@ -29,7 +31,7 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function writeFile(blocks: [string, Work][]): string {
-  const file = { format: "varinf-work", version: VERSION, blocks: Object.fromEntries(blocks) };
+  const file = { format: FORMAT, version: VERSION, blocks: Object.fromEntries(blocks) };
   return JSON.stringify(file, null, 2);
 }
 
@@ -41,7 +43,7 @@ export function readFile(bytes: ArrayBuffer): [string, Work][] {
   } catch {
     throw new Error(t("It is damaged or cut short, or is not a file of saved work."));
   }
-  if (!isObject(file) || file.format !== "varinf-work" || !isObject(file.blocks)) {
+  if (!isObject(file) || file.format !== FORMAT || !isObject(file.blocks)) {
     throw new Error(t("It is not a file of saved work from this course."));
   }
   if (file.version !== VERSION) {

@@ -3,10 +3,10 @@
 import { button, download } from "../dom.ts";
 import { t } from "../messages.ts";
 import type { Notices } from "../notices.ts";
-import { writeFile } from "./format.ts";
+import { FORMAT, writeFile } from "./format.ts";
 import { readAll } from "./store.ts";
 
-const HEARD = "varinf-storage-notice";
+const HEARD = `${FORMAT}-notice`;
 let asked = false;
 
 /** Plain HTTP has no storage manager. */
@@ -19,7 +19,7 @@ export const riskText = () =>
 
 export async function exportWork(): Promise<void> {
   const file = new Blob([writeFile(await readAll())], { type: "application/json" });
-  download("varinf-work.json", file);
+  download(`${FORMAT}.json`, file);
 }
 
 /** Call this after a save. It acts once a page, and speaks until the reader has answered. */

@@ -1,10 +1,10 @@
 // Saved work, in IndexedDB: one entry a block, so tabs that edit different blocks never collide.
 
 import { createStore, entries, get, promisifyRequest, update } from "idb-keyval";
-import { merge, VERSION, type Work } from "./format.ts";
+import { FORMAT, merge, VERSION, type Work } from "./format.ts";
 
-const store = createStore(`varinf-work-${VERSION}`, "blocks");
-const tabs = new BroadcastChannel("varinf-work");
+const store = createStore(`${FORMAT}-${VERSION}`, "blocks");
+const tabs = new BroadcastChannel(FORMAT);
 
 /** With storage blocked there is no saved work, and the first edit says so. */
 export async function read(id: string): Promise<Work> {

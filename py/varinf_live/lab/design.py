@@ -9,12 +9,12 @@ from varinf.arrays import Array
 from varinf.message import Message
 from varinf.model import Model
 from varinf.regression import FAMILIES, Priors, Regression
-from varinf_live.lab.coding import code_outcome, code_predictor, suggested_family
-from varinf_live.lab.columns import Column, read_column
-from varinf_live.lab.fitness import cautions, require_independent, require_near_zero
+from varinf_live.lab.fitting.coding import code_outcome, code_predictor, suggested_family
+from varinf_live.lab.fitting.requirements import cautions, require_independent, require_near_zero
 from varinf_live.lab.limits import MAX_COEFFICIENTS, SAMPLER_ROWS, Refusal, listing
-from varinf_live.lab.missing_codes import code_cautions
 from varinf_live.lab.parsing import Sheet
+from varinf_live.lab.reading.columns import Column, read_column
+from varinf_live.lab.reading.missing_codes import code_cautions
 
 NARROWEST_PRIOR, WIDEST_PRIOR = 0.01, 100
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from varinf.message import Message
-from varinf_live.lab.cells import is_number, key, tidy
-from varinf_live.lab.decoding import decode
-from varinf_live.lab.layout import find_delimiter, find_header, records
 from varinf_live.lab.limits import MAX_ROWS, Refusal, listing
+from varinf_live.lab.reading.cells import is_number, key, tidy
+from varinf_live.lab.reading.decoding import decode
+from varinf_live.lab.reading.layout import find_delimiter, find_header, records
 
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|average|итого|合计|合計|总计|মোট)\s?:?"

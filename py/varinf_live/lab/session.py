@@ -2,23 +2,22 @@
 
 import binascii
 import json
-from dataclasses import asdict
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
 from varinf.message import Message
-from varinf_live.charts import Chart
-from varinf_live.lab import report
-from varinf_live.lab.analysis import analyse
-from varinf_live.lab.decoding import ENCODINGS
 from varinf_live.lab.design import Choices, Design, prepare
-from varinf_live.lab.export import results_csv, script
+from varinf_live.lab.fitting.analysis import analyse
 from varinf_live.lab.limits import Refusal
-from varinf_live.lab.pair import pair_chart
 from varinf_live.lab.parsing import Sheet, read
-from varinf_live.lab.preview import preview
-from varinf_live.output import Emit
+from varinf_live.lab.reading.decoding import ENCODINGS
+from varinf_live.lab.reading.preview import preview
+from varinf_live.lab.reporting import report
+from varinf_live.lab.reporting.export import results_csv, script
+from varinf_live.lab.reporting.pair import pair_chart
+from varinf_live.plain_data import chart_data
+from varinf_live.running.output import Emit
 
 EXAMPLES = {
     "wells.csv": {"outcome": "switched", "predictors": ["distance", "arsenic"]},
@@ -95,11 +94,6 @@ def _run(design: Design, emit: Emit) -> dict[str, Any]:
     return {
         **results,
         "verdict": report.verdict(analysis),
-        "chart": _chart_data(pair_chart(analysis)),
+        "chart": chart_data(pair_chart(analysis)),
         "csv": results_csv(analysis),
     }
-
-
-def _chart_data(chart: Chart) -> dict[str, Any]:
-    marks = [{"kind": type(mark).__name__.lower(), **asdict(mark)} for mark in chart.marks]
-    return {**asdict(chart), "marks": marks}

@@ -44,6 +44,7 @@ class Exercise(Block):
 @dataclass
 class StepperBlock(Block):
     guide: str
+    module: str = ""
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Page:
     text: str
     blocks: list[Block]
     quotes: list[Quote]
+    lab: list[Cell] = field(default_factory=list)
+    """On the lab's page, a cell that is never shown, which imports what the lab needs."""
 
     @property
     def language(self) -> str:
@@ -87,13 +90,6 @@ class Page:
     @property
     def exercises(self) -> list[Exercise]:
         return [block for block in self.blocks if isinstance(block, Exercise)]
-
-    @property
-    def lab(self) -> list[Cell]:
-        """On the lab's page, a cell that is never shown, which imports what the lab needs."""
-        code = "import numpy.random, varinf_live.lab.session"
-        holds_lab = "\n<div data-lab></div>" in self.text
-        return [Cell("lab", Place(self.path, 1), 1, code, code)] if holds_lab else []
 
     @property
     def runs(self) -> list[Cell | Exercise]:

@@ -4,42 +4,47 @@ import ast
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
-from varinf_live.frames import module_of
-from varinf_site.languages import TRANSLATED
 from varinf_site.lessons import show
 from varinf_site.lessons.blocks import Block, Cell, Elsewhere, Exercise, Page, StepperBlock
 from varinf_site.lessons.parser import parse
 from varinf_site.problems import Place
 from varinf_site.project import Project
 
-SHIPPED = ("numpy", "scipy", "matplotlib", "sklearn", "autograd", "varinf", "varinf_live")
-_ALSO_SHIPPED = ("mpl_toolkits", "PIL", "joblib", "dateutil", *sys.stdlib_module_names)
+_IN_EVERY_COURSE = {
+    *("numpy", "scipy", "matplotlib", "sklearn", "mpl_toolkits", "PIL", "joblib", "dateutil"),
+    *sys.stdlib_module_names,
+}
 
 
 def read_course(project: Project) -> list[Page]:
     """Every page, English first."""
     pages = [read_page(project, path) for path in sorted(project.docs.rglob("*.md"))]
     pages.sort(key=lambda page: page.language != "en")
-    _check_ids([block for page in pages if page.language == "en" for block in page.blocks])
+    check_ids([block for page in pages if page.language == "en" for block in page.blocks])
     return pages
 
 
 def read_page(project: Project, path: Path, *, recorded: bool = True) -> Page:
     """One page, ready to run. With `recorded` off, a cell may still lack its output."""
     page = parse(path)
+    if project.settings.lab and "\n<div data-lab></div>" in page.text:
+        code = f"import numpy.random, {project.settings.lab}"
+        page.lab = [Cell("lab", Place(path, 1), 1, code, code)]
     if page.language != "en":
-        if page.language not in TRANSLATED:
+        if page.language not in project.settings.translated:
             raise Place(path, 1).problem(
                 f"the name makes this a translation into `{page.language}`, "
-                f"but the site's are {', '.join(TRANSLATED)}"
+                "which is not among the `languages` in mkdocs.yml"
             )
         if not page.original.is_file():
             raise Place(path, 1).problem(f"this translates {page.original.name}, which is missing")
         _borrow(page, read_page(project, page.original))
         return page
-    _check_ids(page.blocks)
+    check_ids(page.blocks)
     for block in page.blocks:
         _complete(block, project)
         if recorded and isinstance(block, Cell) and block.output is None:
@@ -52,7 +57,7 @@ def read_page(project: Project, path: Path, *, recorded: bool = True) -> Page:
     return page
 
 
-def _check_ids(blocks: Sequence[Block]) -> None:
+def check_ids(blocks: Sequence[Block]) -> None:
     seen: dict[object, Place] = {}
     for block in blocks:
         # A stepper's id names its file, so another page may use it again.
@@ -64,29 +69,50 @@ def _check_ids(blocks: Sequence[Block]) -> None:
 
 def _complete(block: Block, project: Project) -> None:
     if isinstance(block, StepperBlock):
-        file = Path(*module_of(block.id).split(".")).with_suffix(".py")
-        if not (project.code / file).is_file():
-            raise block.place.problem(f"unknown stepper #{block.id}: there is no py/{file}")
+        block.module = project.stepper_module(block.id)
+        if not project.settings.steppers:
+            raise block.place.problem("mkdocs.yml must name the package of `steppers`")
+        if not project.source_of(block.module):
+            file = block.module.replace(".", "/")
+            raise block.place.problem(f"unknown stepper #{block.id}: there is no py/{file}.py")
     if isinstance(block, Cell | Exercise):
-        _check_imports(block.written, block.place)
-        block.code = show.expand(block.written, block.place, project.code)
+        _check_imports(block.written, block.place, project)
+        block.code = show.expand(block.written, block.place, project)
     if isinstance(block, Exercise):
         for part in ("check", "solution", "hints"):
             if not getattr(block, part):
                 raise block.place.problem(f"exercise #{block.id} has no {{.{part.rstrip('s')}}}")
-        block.solution = show.expand(block.solution, block.place, project.code)
+        block.solution = show.expand(block.solution, block.place, project)
+        for code in block.solution, block.check:
+            _check_imports(code, block.place, project)
 
 
-def _check_imports(code: str, place: Place) -> None:
+_installed_from = cache(metadata.packages_distributions)
+
+
+def _is_shipped(package: str, project: Project) -> bool:
+    if package in _IN_EVERY_COURSE or package in project.own_packages:
+        return True
+    named = {name.lower().replace("-", "_") for name in project.package_names}
+    if package.lower() in named:
+        return True
+    if origins := _installed_from().get(package):
+        return any(origin.lower().replace("-", "_") in named for origin in origins)
+    # It may come with a package that is not installed here, and then Pyodide will say.
+    return bool(named) and not any((project.root / "py").glob(f"{package}*"))
+
+
+def _check_imports(code: str, place: Place, project: Project) -> None:
+    """CPython may have a package that readers will not."""
     for node in ast.walk(show.parse_code(code, place)):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue
         for alias in node.names:
             package = (getattr(node, "module", None) or alias.name).partition(".")[0]
-            if package not in SHIPPED + _ALSO_SHIPPED:
+            if not _is_shipped(package, project):
                 raise place.below(node.lineno).problem(
-                    f"the site does not ship `{package}`; "
-                    f"it has the standard library, {', '.join(SHIPPED)}"
+                    f"the site does not ship `{package}`. In mkdocs.yml, name it under `python` "
+                    "if it is in py/, or else under `packages`."
                 )
 
 
@@ -108,6 +134,8 @@ def _borrow(translation: Page, original: Page) -> None:
                 block = replace(cell, figures=figures or cell.figures, **where)  # type: ignore[arg-type]
             case Exercise(hints=hints), Exercise() as exercise:
                 block = replace(exercise, hints=hints or exercise.hints, **where)  # type: ignore[arg-type]
+            case StepperBlock(guide=guide), StepperBlock() as stepper:
+                block = replace(stepper, guide=guide, **where)  # type: ignore[arg-type]
             case Elsewhere(), Elsewhere() as elsewhere:
                 block = replace(elsewhere, **where)  # type: ignore[arg-type]
             case _, None:

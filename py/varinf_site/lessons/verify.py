@@ -5,9 +5,10 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
 from varinf_site.interpreter import Answer, Interpreter
-from varinf_site.lessons.blocks import Cell, Exercise, Quote
+from varinf_site.lessons.blocks import Cell, Exercise, Quote, StepperBlock
 from varinf_site.problems import Problem
 
 
@@ -61,6 +62,30 @@ def run_solution(python: Interpreter, exercise: Exercise) -> Answer:
     for fault in answer.of_kind("error", "feedback"):
         raise exercise.place.problem(f"the solution of #{exercise.id} fails:\n{fault['text']}")
     return answer
+
+
+def describe_stepper(python: Interpreter, stepper: StepperBlock, **extra: object) -> Answer:
+    answer = python.ask(stepper.place, "describe", {"module": stepper.module}, **extra)
+    if refusal := answer.result.get("impossible"):
+        raise stepper.place.problem(f"the stepper refuses its defaults: {refusal['message']}")
+    return answer
+
+
+def verify_stepper(python: Interpreter, stepper: StepperBlock) -> None:
+    """Its presets must give frames. The ends of its sliders may give a message instead."""
+    described = describe_stepper(python, stepper).result
+
+    def ask(values: object) -> dict[str, Any]:
+        return python.ask(
+            stepper.place, "frames", {"module": stepper.module, "values": values}
+        ).result
+
+    for preset in described["presets"]:
+        if refusal := ask(preset["values"]).get("impossible"):
+            raise stepper.place.problem(f"the stepper refuses a preset: {refusal['message']}")
+    for slider in (control for control in described["controls"] if control["kind"] == "slider"):
+        for end in "low", "high":
+            ask({slider["name"]: slider[end]})
 
 
 def verify_exercise(python: Interpreter, exercise: Exercise) -> None:

@@ -7,16 +7,16 @@ from typing import Any
 
 from markupsafe import Markup
 
-from varinf_live.frames import module_of
 from varinf_site import cache
-from varinf_site.ingredients import Ingredients
+from varinf_site.building.ingredients import Ingredients
 from varinf_site.lessons.blocks import Block, Cell, Elsewhere, Exercise, Figure, Page, StepperBlock
 from varinf_site.pages import markup
 from varinf_site.pages.templating import templates, translator
-from varinf_site.prepare import own_files
 from varinf_site.runtime.tree import SITE
 
-_MODULE = re.compile(rf"{SITE}/((?:scipy|sklearn)/[a-z]\w*(?=/)|varinf/__pycache__/[a-z]\w*)")
+_SUBPACKAGE = re.compile(rf"{SITE}/((?:scipy|sklearn)/[a-z]\w*)/")
+_BYTECODE = re.compile(rf"{SITE}/([\w/]+?)(?:/__pycache__/__init__)?\.[\w-]+\.pyc")
+_RUNNER = re.compile("varinf_live/(running|library_hooks|service)")
 _PANEL = re.compile(r"<div data-(work|offline)></div>")
 
 
@@ -59,15 +59,20 @@ class Renderer:
         """What to load once the blocks' own imports are in: whatever else their runs opened."""
         prepared = [self.ingredients.prepared[b] for b in self.page.runs]
         files = [name for one in prepared for name in one["files"]]
-        modules = (_MODULE.match(name) for name in files)
+        own = self.ingredients.runtime.own_files(files)
+        modules = [*map(_SUBPACKAGE.match, files), *map(_BYTECODE.fullmatch, own)]
         names = dict.fromkeys(module[1].replace("/__pycache__", "") for module in modules if module)
         steps = [
             self._step("", files),
-            *(self._step(f"import {n.replace('/', '.')}", []) for n in names),
+            *(
+                self._step(f"import {n.replace('/', '.')}", [])
+                for n in names
+                if not _RUNNER.match(n)
+            ),
         ]
         steps += [self._step(lab.code, []) for lab in self.page.lab]
         if any(one.get("figures") for one in prepared):
-            steps.append(self._step("import varinf_live.first_figure", []))
+            steps.append(self._step("import varinf_live.running.first_figure", []))
         return steps
 
     def _step(self, statement: str, files: Sequence[str]) -> dict[str, Any]:
@@ -108,7 +113,7 @@ class Renderer:
 
     def _own_steps(self, files: Sequence[str]) -> list[dict[str, Any]]:
         """The course's own code and data, which a cell's import lines do not reveal."""
-        return [self._step("", own_files(files))]
+        return [self._step("", self.ingredients.runtime.own_files(files))]
 
     def _figure(self, cell: Cell, index: int, svg: str) -> dict[str, Any]:
         path = f"assets/figures/{cell.id}-{cache.digest(svg)}.svg"
@@ -126,7 +131,7 @@ class Renderer:
         items = [*(("text", label) for label in labels), *(("frame", f) for f in stepper["frames"])]
         typeset = self.ingredients.typesetter.typeset(items, [block.place] * len(items))
         words = typeset[len(labels) :]
-        statement = f"import varinf_live.frames, {module_of(block.id)}"
+        statement = f"import varinf_live.frames, {block.module}"
         return self._template(
             "stepper",
             name=block.id,
@@ -135,5 +140,9 @@ class Renderer:
             rich=dict(zip(labels, map(Markup, typeset), strict=False)),
             words=Markup(words[0]),
             room=_room(stepper["frames"], words),
-            data={**stepper, "steps": [self._step(statement, prepared["files"])]},
+            data={
+                **stepper,
+                "module": block.module,
+                "steps": [self._step(statement, prepared["files"])],
+            },
         )

@@ -25,14 +25,16 @@ _CONTENTS_ENTRY = re.compile(r'<span class="md-ellipsis">[^<]*')
 
 
 class Typesetter:
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self._version = cache.digest(Path(node.tool("typeset")[-1]))
+    def __init__(self, node: Node, letters: str) -> None:
+        """`letters` are those that the course gives a colour."""
+        self._node, self._letters = node, letters
+        self._version = cache.digest(Path(node.tool("typeset")[-1]), letters)
 
     def typeset(self, items: Sequence[Item], places: Sequence[Place]) -> list[str]:
         path = cache.folder() / "formulas" / f"{cache.digest(self._version, items)}.json"
         if not path.is_file():
-            cache.write(path, (self._node.run("typeset", items) if items else "[]").encode())
+            request = {"items": items, "letters": self._letters}
+            cache.write(path, (self._node.run("typeset", request) if items else "[]").encode())
         results = json.loads(path.read_bytes())
         for result, place in zip(results, places, strict=True):
             if "error" in result:

@@ -1,9 +1,10 @@
 """Makes the runtime: the packs, and the manifest that tells a page which to fetch."""
 
 import json
+import pkgutil
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,41 +18,37 @@ from varinf_site.project import Project
 from varinf_site.runtime import linker, packs, programs, tree, wheels
 
 _HERE = Path(__file__).parent
-_RUNNER = (
-    "aftermath",
-    "deferred",
-    "docstrings",
-    "folders",
-    "inventory",
-    "linear_algebra",
-    "errors",
-    "event_loop",
-    "figures",
-    "isolation",
-    "output",
-    "runner",
-    "service",
-    "warming",
-)
 
 
 @dataclass(frozen=True)
 class Runtime:
     node: Node
     libraries: Path
+    further: Path
+    """The course's `packages`."""
     own_code: Path
     loader: Path
+    environment: dict[str, str]
     packed: tuple[Path, ...] = ()
 
-    def interpreter(self, *, from_source: bool = False) -> Interpreter:
+    def interpreter(self, *, from_source: bool = False, png: bool = False) -> Interpreter:
         """Pyodide under Node, on the browser's files. It reports those that it opens."""
         settings = {
             "pyodide": str(self.node.package("pyodide")),
             "loader": str(self.loader / "loader.mjs"),
-            "trees": [str(self.libraries), str(self.own_code)],
+            "trees": [str(self.libraries), str(self.further), str(self.own_code)],
             "fromSource": from_source,
+            "environment": {**self.environment, "VARINF_PNG": "1" * png},
         }
         return Interpreter([*self.node.tool("python"), json.dumps(settings)], {})
+
+    def own_files(self, files: Iterable[str]) -> list[str]:
+        """Those that belong to the engine or the course, and not to a library."""
+        return [name for name in files if name in self._own]
+
+    @cached_property
+    def _own(self) -> set[str]:
+        return set(tree.listing(self.own_code))
 
     @cached_property
     def _volumes(self) -> list[dict[str, Any]]:
@@ -67,7 +64,7 @@ class Runtime:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        traces = self._volumes[0]["traces"]
+        traces = {name: files for v in self._volumes for name, files in v["traces"].items()}
         start = self.packs_for(traces[programs.START])
         by_package = defaultdict(list)
         for name in self._pack_of:
@@ -78,6 +75,7 @@ class Runtime:
         return {
             **json.loads((self.loader / "core.json").read_bytes()),
             "volumes": [volume["index"] for volume in self._volumes],
+            "environment": self.environment,
             "start": start,
             "imports": {
                 module: [pack for pack in self.packs_for(files) if pack not in start]
@@ -94,23 +92,38 @@ class Runtime:
 
 def build_runtime(node: Node, project: Project) -> Runtime:
     pyodide = node.package("pyodide")
-    libraries = tree.libraries(node, wheels.obtain(pyodide))
-    own_code = tree.own_code(node, project)
+    further = tree.further(node, wheels.further(pyodide, project))
+    libraries = tree.libraries(node, wheels.libraries(pyodide))
+    own_code = tree.own_code(node, project.python_files)
     key = cache.digest(pyodide / "package.json", _HERE / "linker.py")
     loader = cache.entry("loader", key, lambda out: _write_core(pyodide, out))
-    unpacked = Runtime(node, libraries, own_code, loader)
+    unpacked = Runtime(node, libraries, further, own_code, loader, project.environment)
+    runner = project.files_of(
+        "varinf_live.service", "varinf_live.running", "varinf_live.library_hooks"
+    )
 
-    runner = [project.code / "varinf_live" / f"{name}.py" for name in _RUNNER]
-    key = cache.digest(libraries.name, programs.PROGRAMS, *runner)
-    traced = cache.entry("traces", key, lambda out: _trace(unpacked, out)) / "traces.json"
-    traces = json.loads(traced.read_bytes())
+    def traced(root: Path, codes: dict[str, str], place: Place) -> Path:
+        key = cache.digest(libraries.name, root.name, codes, *runner.values())
+        return cache.entry("traces", key, lambda out: _trace(unpacked, codes, place, out))
 
-    def volume(root: Path, title: str) -> Path:
-        key = cache.digest(root.name, traced, _HERE / "packs.py", Path(__file__))
+    def volume(root: Path, traces: Path, title: str) -> Path:
+        key = cache.digest(root.name, traces / "traces.json", _HERE / "packs.py", Path(__file__))
         return cache.entry("volumes", key, lambda out: _write_volume(root, traces, title, out))
 
-    packed = volume(libraries, "Packing the libraries (once)"), volume(own_code, "Packing varinf")
-    return Runtime(node, libraries, own_code, loader, packed)
+    # The libraries' packs depend on no course, so all courses share them in the cache.
+    typical = traced(libraries, programs.PROGRAMS, Place(_HERE / "programs.py", 1))
+    imports = {name: f"import {name}" for name in _top_level(further)}
+    packed = (
+        volume(libraries, typical, "Packing the libraries (once)"),
+        volume(further, traced(further, imports, project.setting("packages:")), "Packing packages"),
+        volume(own_code, typical, "Packing the course's Python"),
+    )
+    return replace(unpacked, packed=packed)
+
+
+def _top_level(root: Path) -> list[str]:
+    modules = pkgutil.iter_modules([str(root / tree.SITE)])
+    return [module.name for module in modules if not module.name.startswith("_")]
 
 
 def _write_core(pyodide: Path, out: Path) -> None:
@@ -124,22 +137,24 @@ def _write_core(pyodide: Path, out: Path) -> None:
     (out / "core.json").write_text(json.dumps(core))
 
 
-def _trace(runtime: Runtime, out: Path) -> None:
-    place = Place(_HERE / "programs.py", 1)
-
+def _trace(runtime: Runtime, codes: dict[str, str], place: Place, out: Path) -> None:
     def opened_by(module: str) -> list[str]:
         with runtime.interpreter() as python:
-            answer = python.ask(place, "run", {"code": programs.PROGRAMS[module]})
+            answer = python.ask(place, "run", {"code": codes[module]})
         if module != programs.START and (errors := answer.of_kind("error")):
-            raise place.problem(f"the program for {module} failed:\n{errors[0]['text']}")
+            cause = errors[0]["text"].rpartition("\n")[2]
+            raise place.problem(
+                f"`{module}` fails in Pyodide with {cause}\n"
+                "A pinned package needs each of its own dependencies listed too."
+            )
         return answer.result["opened"]
 
-    modules = list(programs.PROGRAMS)
-    traces = in_parallel("Tracing which files programs open (once)", opened_by, modules)
-    (out / "traces.json").write_text(json.dumps(dict(zip(modules, traces, strict=True))))
+    traces = in_parallel("Tracing which files programs open (once)", opened_by, list(codes))
+    (out / "traces.json").write_text(json.dumps(dict(zip(codes, traces, strict=True))))
 
 
-def _write_volume(root: Path, traces: dict[str, list[str]], title: str, out: Path) -> None:
+def _write_volume(root: Path, traced: Path, title: str, out: Path) -> None:
+    traces = json.loads((traced / "traces.json").read_bytes())
     sizes = tree.listing(root)
     written = packs.write(root, packs.partition(sizes, traces), title)
     index = packs.store(json.dumps(packs.index(sizes, written), separators=(",", ":")).encode())

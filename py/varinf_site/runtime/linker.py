@@ -6,7 +6,12 @@ from varinf_site.problems import Problem
 
 NOTICE = "// Pyodide's loader (MPL-2.0), changed by varinf: see py/varinf_site/runtime/linker.py.\n"
 
-_MENDS = {
+_READ_COPY = (
+    "var data=HEAPU32[handle+28>>>2>>>0];var dataSize=HEAPU32[handle+32>>>2>>>0];"
+    "if(data&&dataSize){var libData=HEAP8.slice(data,data+dataSize);"
+)
+
+MENDS = {
     # After each library the linker looks for unresolved symbols among all that it has ever seen.
     # Only those added since the last look can be unresolved, so keep a list of them.
     "var GOT={};": "var GOT={},unresolvedGOT=new Map;",
@@ -25,15 +30,13 @@ _MENDS = {
         "var module=convertJsFunctionToWasm[sig]??=new WebAssembly.Module(bytes);"
     ),
     # `dlopen` copies a library's file into Python's memory, and would keep it there for good.
-    "var libData=HEAP8.slice(data,data+dataSize);": (
-        "var libData=HEAP8.slice(data,data+dataSize);_free(data);HEAPU32[handle+28>>>2]=0;"
-    ),
+    _READ_COPY: _READ_COPY + "_free(data);HEAPU32[handle+28>>>2>>>0]=0;",
     # This reads every package's metadata, for a package manager that is never used.
     ",API.package_loader.init_loaded_packages()": "",
 }
 
 # `Module.linker` is in web/runtime/links.ts.
-_HOOKS = {
+HOOKS = {
     "try{return loadDynamicLibrary(filename,combinedFlags,localScope,handle)}": (
         "try{return Module.linker.open(filename,combinedFlags,handle)}"
     ),
@@ -55,7 +58,7 @@ def replace_once(text: str, patches: dict[str, str], what: str) -> str:
 
 
 def patched(loader: str) -> str:
-    return NOTICE + replace_once(loader, _MENDS | _HOOKS, "Pyodide's loader")
+    return NOTICE + replace_once(loader, MENDS | HOOKS, "Pyodide's loader")
 
 
 def check_exports(name: str, wasm: bytes) -> None:

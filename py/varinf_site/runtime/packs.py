@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ SMALL = 120_000
 """A request costs about as much as this many bytes, so smaller groups join a neighbour."""
 TRACED_LIMIT = 7_000_000
 UNTRACED_LIMIT = 600_000
+DATA_SET = 40_000
+"""A data file larger than this travels alone."""
 
 
 def partition(sizes: Mapping[str, int], traces: Mapping[str, Iterable[str]]) -> list[list[str]]:
@@ -33,9 +36,9 @@ def partition(sizes: Mapping[str, int], traces: Mapping[str, Iterable[str]]) -> 
         groups[frozenset(users[name])].append(name)
     _merge_small(groups, sizes)
     packs = [pack for group in groups.values() for pack in _cut(group, sizes, TRACED_LIMIT)]
-    rest = sorted((name for name in sizes if name not in users), key=lambda n: (_shelf(n), n))
-    for _, shelf in groupby(rest, _shelf):
-        packs += _cut(list(shelf), sizes, UNTRACED_LIMIT)
+    rest = sorted((_shelf(name, size), name) for name, size in sizes.items() if name not in users)
+    for _, shelf in groupby(rest, itemgetter(0)):
+        packs += _cut([name for _, name in shelf], sizes, UNTRACED_LIMIT)
     return packs
 
 
@@ -49,7 +52,7 @@ def _merge_small(groups: dict[frozenset[str], list[str]], sizes: Mapping[str, in
             )
 
 
-def _shelf(name: str) -> tuple[str, ...]:
+def _shelf(name: str, size: int) -> tuple[str, ...]:
     """Source is read only for help and data only when asked for, so both are kept from code."""
     kind = (
         "code" if name.endswith((".pyc", ".so")) else "source" if name.endswith(".py") else "data"
@@ -59,7 +62,7 @@ def _shelf(name: str) -> tuple[str, ...]:
         return (kind,)
     if folders[1:2] and folders[1].endswith("-info"):
         return (kind, "metadata")
-    if folders[1:] == ["varinf_live", "data"] and kind == "data":
+    if kind == "data" and size > DATA_SET:
         return (kind, name)
     return (kind, *folders[1 : 3 if folders[1:2] in (["scipy"], ["sklearn"], ["numpy"]) else 2])
 

@@ -51,5 +51,4 @@ PROGRAMS = {
         f"sklearn.{name}": f"from sklearn import {name}\n{name}.{model}{_FIT}"
         for name, model in _SKLEARN.items()
     },
-    "autograd": "import autograd.numpy",
 }

@@ -1,21 +1,19 @@
 """Lays out the files of Pyodide's /lib/python3.14 on disk, each module beside its bytecode."""
 
 import ast
-import shutil
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from varinf_site import cache
 from varinf_site.node import Node
-from varinf_site.problems import Place
+from varinf_site.problems import Place, Problem
 from varinf_site.progress import WORKERS, in_parallel
-from varinf_site.project import Project
 from varinf_site.runtime import linker
+from varinf_site.runtime.compiler.shortcuts import SHORTCUTS
 from varinf_site.runtime.wheels import Wheel
 
 SITE = "site-packages"
-OWN_PACKAGES = ("varinf", "varinf_live")
 _HERE = Path(__file__).parent
 _COMPILER = sorted((_HERE / "compiler").glob("*.py"))
 # Only compilers and type checkers read these.
@@ -24,7 +22,8 @@ _UNUSED = {".pyi", ".pxd", ".pxi", ".pyx", ".tp", ".h", ".hpp", ".c", ".cpp", ".
 _MENDS = {
     "numpy/linalg/_linalg.py": {
         "from numpy.linalg import _umath_linalg\n": (
-            "from numpy.linalg import _umath_linalg; from varinf_live.linear_algebra import "
+            "from numpy.linalg import _umath_linalg; "
+            "from varinf_live.library_hooks.linear_algebra import "
             "raising as _raising; _umath_linalg = _raising(_umath_linalg)\n"
         ),
     },
@@ -42,30 +41,45 @@ def libraries(node: Node, wheels: Sequence[Wheel]) -> Path:
         for name, patches in _MENDS.items():
             source = (root / SITE / name).read_text(encoding="utf-8")
             (root / SITE / name).write_bytes(linker.replace_once(source, patches, name).encode())
-        for library in root.rglob("*.so"):
-            linker.check_exports(library.name, library.read_bytes())
+        for name in [name for name in SHORTCUTS if not (root / SITE / name).is_file()]:
+            raise Problem(f"{name} has a shortcut, but is not in the wheels.")
+        _check_libraries(root)
         _compile(node, root, "Compiling the Python libraries (once)", WORKERS, lean=True)
 
     key = cache.digest(stdlib, [wheel.sha256 for wheel in wheels], Path(__file__), *_COMPILER)
     return cache.entry("libraries", key, make)
 
 
-def own_code(node: Node, project: Project) -> Path:
-    """`varinf` and `varinf_live`, with their docstrings."""
-    files = [path for name in OWN_PACKAGES for path in cache.files_in(project.code / name)]
+def further(node: Node, wheels: Sequence[Wheel]) -> Path:
+    """The course's own wheels. Nothing is known of them, so they are compiled as they are."""
 
     def make(root: Path) -> None:
-        for path in files:
+        for wheel in wheels:
+            _extract(wheel.path, root / SITE)
+        _check_libraries(root)
+        if wheels:
+            _compile(node, root, "Compiling the course's packages (once)", WORKERS, lean=False)
+
+    key = cache.digest([wheel.sha256 for wheel in wheels], Path(__file__), *_COMPILER)
+    return cache.entry("libraries", key, make)
+
+
+def own_code(node: Node, files: Mapping[str, Path]) -> Path:
+    """The engine's Python and the course's, with their docstrings."""
+
+    def make(root: Path) -> None:
+        for name, path in files.items():
             if path.suffix == ".py":
                 _check_syntax(path)
-            target = root / SITE / path.relative_to(project.code)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
-        _compile(node, root, "Compiling varinf", 1, lean=False)
+            cache.write(root / SITE / name, path.read_bytes())
+        _compile(node, root, "Compiling the course's Python", 1, lean=False)
 
-    return cache.entry(
-        "code", cache.digest(cache.digest_files(project.code, files), *_COMPILER), make
-    )
+    return cache.entry("code", cache.digest(list(files), *files.values(), *_COMPILER), make)
+
+
+def _check_libraries(root: Path) -> None:
+    for library in root.rglob("*.so"):
+        linker.check_exports(library.name, library.read_bytes())
 
 
 def listing(root: Path) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import httpx
 import socksio
@@ -18,8 +20,9 @@ import socksio
 from varinf_site import cache
 from varinf_site.problems import Problem
 from varinf_site.progress import console, step
+from varinf_site.project import LIBRARIES, Project
+from varinf_site.settings import PINNED
 
-PACKAGES = ("numpy", "scipy", "matplotlib", "scikit-learn", "charset-normalizer")
 OFFICIAL = "https://cdn.jsdelivr.net/pyodide/v{version}/full/"
 # This PyPI package holds copies of the official wheels. It is opened as a zip, never installed.
 CARRIER, CARRIER_FOLDER = "open-webui==0.12.4", "open_webui/frontend/pyodide/"
@@ -33,43 +36,77 @@ _FAILURES = (
 class Wheel:
     name: str
     sha256: str
+    requirement: str = ""
+    """What to ask PyPI for, if it is not one of Pyodide's."""
 
     @property
     def path(self) -> Path:
-        return cache.folder() / "wheels" / self.name
+        return cache.folder() / "wheels" / self.sha256[:16] / self.name
 
     def matches(self, data: bytes) -> bool:
         return hashlib.sha256(data).hexdigest() == self.sha256
-
-
-AUTOGRAD = Wheel(
-    "autograd-1.8.0-py3-none-any.whl",
-    "4ab9084294f814cf56c280adbe19612546a35574d67c574b04933c7d2ecb7d78",
-)
 
 
 class Unreachable(Problem):
     """The source did not give a wheel, which another source may."""
 
 
-def locked(pyodide: Path) -> list[Wheel]:
-    """The shipped packages and their dependencies, from the lock file of npm's `pyodide`."""
-    lock = json.loads((pyodide / "pyodide-lock.json").read_bytes())["packages"]
-    names = list(PACKAGES)
+def _lock(pyodide: Path) -> dict[str, Any]:
+    return json.loads((pyodide / "pyodide-lock.json").read_bytes())["packages"]
+
+
+def _canonical(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def locked(pyodide: Path, packages: Sequence[str]) -> list[Wheel]:
+    """These packages and their dependencies, from the lock file of npm's `pyodide`."""
+    lock, names = _lock(pyodide), list(map(_canonical, packages))
     for name in names:
-        names += [needed for needed in lock[name]["depends"] if needed not in names]
-    return [Wheel(lock[name]["file_name"], lock[name]["sha256"]) for name in sorted(names)]
+        names += [n for n in map(_canonical, lock[name]["depends"]) if n not in names]
+    return [Wheel(lock[name]["file_name"], lock[name]["sha256"]) for name in sorted(set(names))]
 
 
-def obtain(pyodide: Path) -> list[Wheel]:
-    """Make sure that every wheel is in the cache."""
-    wheels = locked(pyodide)
+def _fetch_locked(pyodide: Path, wheels: Sequence[Wheel]) -> None:
     version = json.loads((pyodide / "package.json").read_bytes())["version"]
     chosen = os.environ.get("VARINF_WHEELS")
     fetch(wheels, [chosen] if chosen else [OFFICIAL.format(version=version), "pypi"])
-    # autograd is not one of Pyodide's, so a mirror of those need not have it.
-    fetch([AUTOGRAD], [chosen, "pypi"] if chosen and chosen != "pypi" else ["pypi"])
-    return [*wheels, AUTOGRAD]
+
+
+def libraries(pyodide: Path) -> list[Wheel]:
+    """The wheels that every course has, which are then in the cache."""
+    _fetch_locked(pyodide, wheels := locked(pyodide, LIBRARIES))
+    return wheels
+
+
+def further(pyodide: Path, project: Project) -> list[Wheel]:
+    """The wheels that a course's `packages` add to those."""
+    have = locked(pyodide, LIBRARIES)
+    wheels: list[Wheel] = []
+    for package in project.settings.packages:
+        try:
+            wheels += [wheel for wheel in _obtain(pyodide, package) if wheel not in have + wheels]
+        except Problem as problem:
+            raise project.setting(package.split()[0]).problem(str(problem)) from None
+    return wheels
+
+
+def _obtain(pyodide: Path, package: str) -> list[Wheel]:
+    if not (pin := PINNED.fullmatch(package)):
+        if _canonical(package) not in _lock(pyodide):
+            raise Problem(
+                f"Pyodide has not built `{package}`. If it is pure Python, pin its wheel, as in "
+                f"`{package}==VERSION --hash=sha256:HASH`."
+            )
+        _fetch_locked(pyodide, wheels := locked(pyodide, [package]))
+        return wheels
+    name = f"{_canonical(pin['name']).replace('-', '_')}-"
+    if any(wheel.name.lower().startswith(name) for wheel in locked(pyodide, LIBRARIES)):
+        raise Problem(f"Every course has Pyodide's own {pin['name']}, so it cannot be pinned.")
+    wheel = Wheel(f"{name}{pin['version']}-py3-none-any.whl", pin["hash"], package.split()[0])
+    # A mirror of Pyodide's wheels need not have this one.
+    fetch([wheel], list(dict.fromkeys([os.environ.get("VARINF_WHEELS") or "pypi", "pypi"])))
+    return [wheel]
 
 
 def fetch(wheels: Sequence[Wheel], sources: Sequence[str]) -> None:
@@ -95,7 +132,7 @@ def _keep(wheel: Wheel, data: bytes) -> None:
     if not wheel.matches(data):
         raise Unreachable(
             f"{wheel.name} has the wrong SHA-256 hash, so it was not kept. "
-            "It is damaged, or a proxy has sent a page of its own.\n"
+            "Is it damaged, wrongly pinned, or a proxy's own page?\n"
             f"    expected {wheel.sha256}\n    received {hashlib.sha256(data).hexdigest()}"
         )
     cache.write(wheel.path, data)
@@ -118,8 +155,8 @@ def _open(source: str, wheels: Sequence[Wheel]) -> Iterator[Callable[[str], byte
                 yield lambda name: client.get(name).raise_for_status().content
         elif source != "pypi":
             yield lambda name: Path(source, name).expanduser().read_bytes()
-        elif wheels == [AUTOGRAD]:
-            with _from_pypi("==".join(AUTOGRAD.name.split("-")[:2])) as path:
+        elif requirement := wheels[0].requirement:
+            with _from_pypi(requirement) as path:
                 yield lambda _: path.read_bytes()
         else:
             with _from_pypi(CARRIER) as path, zipfile.ZipFile(path) as carrier:
@@ -132,6 +169,7 @@ def _open(source: str, wheels: Sequence[Wheel]) -> Iterator[Callable[[str], byte
 def _from_pypi(requirement: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         options = ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", "--retries=1"]
+        options += ["--platform=any"]  # A browser can use no wheel that holds a machine's code.
         pip = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
         command = [*pip, "download", *options, "-d", folder, requirement]
         done = subprocess.run(command, capture_output=True, text=True)

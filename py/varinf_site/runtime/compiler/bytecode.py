@@ -11,7 +11,7 @@ from . import shortcuts
 from .deferral import defer_imports
 
 LIBRARY = "/lib/python3.14/"
-_NEEDED = "__import__('varinf_live.docstrings').docstrings.needed"
+_NEEDED = "__import__('varinf_live.library_hooks.docstrings').library_hooks.docstrings.needed"
 _UNCHECKED = (0b01).to_bytes(4, "little")  # PEP 552: never compare the bytecode with its source
 
 
@@ -56,7 +56,12 @@ def compile_file(root: Path, name: str, lean: bool, extensions: set[str]) -> Non
     source = (root / name).read_bytes()
     if lean:
         source = shortcuts.apply(name.partition("/")[2], source)
-    tree = ast.parse(source, name)
+    try:
+        tree = ast.parse(source, name)
+    except SyntaxError:
+        if lean:
+            raise
+        return  # Some wheels hold templates or Python 2. An import of one fails by itself.
     if lean:
         strip_docstrings(tree)
         if b"__doc__" in source or b"getdoc" in source:

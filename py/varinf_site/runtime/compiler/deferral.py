@@ -23,6 +23,7 @@ _TRANSPARENT = re.compile(
     r"scipy\.(stats\._(distn_infrastructure|(continuous|discrete)_distns)|optimize\._optimize)"
     r"|matplotlib\.colors"
 )
+DEFERRED = "__import__('varinf_live.library_hooks.deferred').library_hooks.deferred"
 _SELF = "__this_module__"
 
 
@@ -48,7 +49,7 @@ def defer_imports(tree: ast.Module, module: str, extensions: set[str]) -> None:
             node.names = [alias for alias in node.names if _bound(alias) not in deferred]
     tree.body = [node for node in tree.body if getattr(node, "names", True)]
     _ThroughModule(set(deferred)).visit(tree)
-    hook = f"__import__('varinf_live.deferred').deferred.install(globals(), {deferred!r})"
+    hook = f"{DEFERRED}.install(globals(), {deferred!r})"
     after_futures = sum(getattr(node, "module", "") == "__future__" for node in tree.body)
     tree.body[after_futures:after_futures] = ast.parse(f"{_SELF} = {hook}").body
     ast.fix_missing_locations(tree)

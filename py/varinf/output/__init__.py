@@ -1,0 +1,1 @@
+"""How results reach a person: as tables, as progress, and through ArviZ."""

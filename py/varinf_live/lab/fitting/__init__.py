@@ -1,0 +1,1 @@
+"""From the chosen columns to a model, its fits and their checks."""

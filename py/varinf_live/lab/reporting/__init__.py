@@ -1,0 +1,1 @@
+"""What the lab shows, prints and hands over."""

@@ -1,0 +1,1 @@
+"""What the shipped libraries call, once the build has changed them."""

@@ -1,0 +1,1 @@
+"""Runs a cell or an exercise, and keeps one run from changing the next."""

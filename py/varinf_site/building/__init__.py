@@ -1,0 +1,1 @@
+"""Gathers what a site needs, and has MkDocs write it."""
