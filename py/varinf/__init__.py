@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from varinf.errors import DensityError, GradientError, ModelError, ShapeError
     from varinf.fit import Fit
     from varinf.importance import pareto_k
+    from varinf.inference import Posterior, infer
     from varinf.mode import laplace
     from varinf.model import Model
+    from varinf.model.sites import deterministic, factor, sample
     from varinf.sampler import nuts
 
 __all__ = [
@@ -29,14 +31,19 @@ __all__ = [
     "ModelError",
     "Ordered",
     "Positive",
+    "Posterior",
     "Real",
     "ShapeError",
     "Simplex",
     "advi",
     "compare",
+    "deterministic",
+    "factor",
+    "infer",
     "laplace",
     "nuts",
     "pareto_k",
+    "sample",
 ]
 
 _HOMES = {
@@ -47,8 +54,10 @@ _HOMES = {
     "errors": ["DensityError", "GradientError", "ModelError", "ShapeError"],
     "fit": ["Fit"],
     "importance": ["pareto_k"],
+    "inference": ["Posterior", "infer"],
     "mode": ["laplace"],
     "model": ["Model"],
+    "model.sites": ["deterministic", "factor", "sample"],
     "sampler": ["nuts"],
 }
 

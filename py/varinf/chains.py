@@ -15,6 +15,10 @@ from varinf.output.table import Table, number
 
 LARGEST_R_HAT = 1.01
 SMALLEST_ESS = 400  # Below this, R-hat and the ESS are themselves too noisy to rely on.
+# Among many parameters and thousands of draws, a sound sampler now and then has an R-hat just
+# above 1.01 or a stray divergence. Up to these limits that is reported, but decides nothing.
+TOLERATED_R_HAT = 1.02
+TOLERATED_DIVERGENCES = 0.001
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -75,6 +79,11 @@ class Chains:
         """The bulk effective sample size, of all chains together."""
         return self._each(convergence.ess)
 
+    @cached_property
+    def tail_ess(self) -> Array:
+        """The effective sample size for the 5% and 95% quantiles, whichever is less."""
+        return self._each(convergence.tail_ess)
+
     @property
     def divergences(self) -> int:
         """How many draws came from a trajectory that diverged."""
@@ -109,6 +118,16 @@ class Chains:
                     limit=SMALLEST_ESS,
                 )
             )
+        elif self.tail_ess.min() < SMALLEST_ESS:
+            problems.append(
+                Message(
+                    "In the tails of {name}, the draws are worth {ess:.0f} independent ones, "
+                    "fewer than {limit}.",
+                    name=self.names[int(np.argmin(self.tail_ess))],
+                    ess=float(self.tail_ess.min()),
+                    limit=SMALLEST_ESS,
+                )
+            )
         if self.divergences:
             problems.append(
                 Message(
@@ -123,6 +142,21 @@ class Chains:
     def converged(self) -> bool:
         """Whether there are no `problems`."""
         return not self.problems
+
+    @property
+    def diverges(self) -> bool:
+        """Whether more than a stray trajectory diverged."""
+        return self.divergences > TOLERATED_DIVERGENCES * self.draws[..., 0].size
+
+    @property
+    def reliable(self) -> bool:
+        """Whether the draws are good enough to use, though there may be a slight doubt."""
+        return bool(
+            not self.diverges
+            and np.all(self.ess >= SMALLEST_ESS)
+            and np.all(self.r_hat <= TOLERATED_R_HAT)
+            and not np.any(self.tail_ess < SMALLEST_ESS)
+        )
 
     def to_arviz(self) -> Any:
         """The draws for ArviZ, which must be installed."""

@@ -2,16 +2,25 @@
 
 A Gaussian reaches everywhere, so it is fitted to u. The density of u is p(T(u)) |det T′(u)|, and
 each constraint supplies the map, the logarithm of that Jacobian, and the chain rule back to u.
-Every method works on a batch, with one point in each row.
+Every method works on a batch, with one point in each row, and autograd can follow the first two.
 """
 
 import math
 from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 
 from varinf.arrays import Array
-from varinf.densities import log_sigmoid
+
+
+def _numpy(u: Array) -> Any:
+    """NumPy, or autograd's version of it if u is being traced."""
+    return u.__array_namespace__()
+
+
+def _log_sigmoid(u: Array) -> Array:
+    return -_numpy(u).logaddexp(0.0, -u)
 
 
 def _sums_from_the_right(values: Array) -> Array:
@@ -75,7 +84,7 @@ class Positive(Constraint):
     """Above zero, like a scale or a rate: z = exp(u)."""
 
     def constrain(self, u: Array) -> Array:
-        return np.exp(u)
+        return _numpy(u).exp(u)
 
     def unconstrain(self, z: Array) -> Array:
         return np.log(z)
@@ -100,16 +109,16 @@ class Interval(Constraint):
         return f"Interval({self.low}, {self.high}{f', {self.size}' if self.size else ''})"
 
     def constrain(self, u: Array) -> Array:
-        return self.low + (self.high - self.low) * np.exp(log_sigmoid(u))
+        return self.low + (self.high - self.low) * _numpy(u).exp(_log_sigmoid(u))
 
     def unconstrain(self, z: Array) -> Array:
         return np.log(z - self.low) - np.log(self.high - z)
 
     def log_jacobian(self, u: Array) -> Array:
-        return (math.log(self.high - self.low) + 2 * log_sigmoid(u) - u).sum(axis=1)
+        return (math.log(self.high - self.low) + 2 * _log_sigmoid(u) - u).sum(axis=1)
 
     def pull_back(self, u: Array, z: Array, gradient: Array) -> Array:
-        slope = (self.high - self.low) * np.exp(2 * log_sigmoid(u) - u)
+        slope = (self.high - self.low) * np.exp(2 * _log_sigmoid(u) - u)
         return gradient * slope - np.tanh(u / 2)
 
 
@@ -122,7 +131,8 @@ class Ordered(Constraint):
         super().__init__(size)
 
     def constrain(self, u: Array) -> Array:
-        return np.cumsum(np.hstack([u[:, :1], np.exp(u[:, 1:])]), axis=1)
+        xp = _numpy(u)
+        return xp.cumsum(xp.concatenate([u[:, :1], xp.exp(u[:, 1:])], axis=1), axis=1)
 
     def unconstrain(self, z: Array) -> Array:
         return np.hstack([z[:, :1], np.log(np.diff(z, axis=1))])
@@ -152,12 +162,12 @@ class Simplex(Constraint):
         self._offset = np.log(np.arange(size - 1, 0, -1))
 
     def _log_weights(self, u: Array) -> Array:
-        zero = np.zeros((len(u), 1))
-        log_left = np.cumsum(log_sigmoid(self._offset - u), axis=1)
-        return np.hstack([log_sigmoid(u - self._offset), zero]) + np.hstack([zero, log_left])
+        xp, zero = _numpy(u), np.zeros((len(u), 1))
+        log_left = xp.cumsum(_log_sigmoid(self._offset - u), axis=1)
+        return xp.hstack([_log_sigmoid(u - self._offset), zero]) + xp.hstack([zero, log_left])
 
     def constrain(self, u: Array) -> Array:
-        return np.exp(self._log_weights(u))
+        return _numpy(u).exp(self._log_weights(u))
 
     def unconstrain(self, z: Array) -> Array:
         u = np.log(z[:, :-1]) - np.log(_sums_from_the_right(z)[:, 1:]) + self._offset
@@ -169,5 +179,5 @@ class Simplex(Constraint):
 
     def pull_back(self, u: Array, z: Array, gradient: Array) -> Array:
         by_log_weight = gradient * z + 1
-        share = np.exp(log_sigmoid(u - self._offset))
+        share = np.exp(_log_sigmoid(u - self._offset))
         return by_log_weight[:, :-1] - share * _sums_from_the_right(by_log_weight)[:, :-1]

@@ -12,6 +12,7 @@ Each gives NaN if a draw is not finite or all are equal, since then nothing can 
 """
 
 import math
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -35,6 +36,15 @@ def ess(draws: ArrayLike) -> float:
     """Bulk effective sample size: how many independent draws would locate the centre as well."""
     halves = _halves(draws)
     return math.nan if _uninformative(halves) else _effective_size(_normal_scores(halves))
+
+
+def tail_ess(draws: ArrayLike) -> float:
+    """Tail effective sample size: the same for the 5% and the 95% quantile, whichever is less."""
+    halves = _halves(draws)
+    if _uninformative(halves):
+        return math.nan
+    below = (1.0 * (halves <= end) for end in np.quantile(np.asarray(draws), [0.05, 0.95]))
+    return min((_effective_size(each) for each in below if np.ptp(each)), default=math.nan)
 
 
 def mcse(draws: ArrayLike) -> float:
@@ -63,10 +73,15 @@ def _uninformative(chains: Array) -> bool:
 def _normal_scores(chains: Array) -> Array:
     """Each draw replaced by the standard normal quantile of its rank. Ties share a mean rank."""
     _, group, ties = np.unique(chains.ravel(), return_inverse=True, return_counts=True)
-    ranks = np.cumsum(ties) - (ties - 1) / 2
-    levels = (ranks - 3 / 8) / (chains.size + 1 / 4)
-    scores = np.fromiter(map(NormalDist().inv_cdf, levels.tolist()), float)
-    return scores[group].reshape(chains.shape)
+    doubled_ranks = 2 * np.cumsum(ties) - (ties - 1)
+    return _scores(chains.size)[doubled_ranks - 2][group].reshape(chains.shape)
+
+
+@lru_cache(maxsize=1)
+def _scores(count: int) -> Array:
+    """The quantiles for the ranks 1, 1½, 2 … `count`, which every parameter shares."""
+    levels = (np.arange(2, 2 * count + 1) / 2 - 3 / 8) / (count + 1 / 4)
+    return np.fromiter(map(NormalDist().inv_cdf, levels.tolist()), float)
 
 
 def _variances(chains: Array) -> tuple[float, float]:

@@ -7,32 +7,12 @@ from typing import Any
 import numpy as np
 
 from varinf.arrays import Array
-from varinf.constraints import Constraint, Real
 from varinf.gaussian import Gaussian
+from varinf.importance import EVEN, effective_draws, pareto_k, pareto_threshold
+from varinf.message import Message
 from varinf.model import Model
 from varinf.output import to_arviz as export
 from varinf.output.table import Table, number
-
-
-def constrained_moments(constraint: Constraint, q: Gaussian, free: slice) -> tuple[Array, Array]:
-    """The mean and sd, each `(width,)`, of one parameter whose free numbers are `q`'s `free`."""
-    if isinstance(constraint, Real):
-        return q.mean[free], q.sd[free]
-    if constraint.elementwise:
-        # One-dimensional integrals against a bell curve, for which an even grid is nearly exact.
-        noise = np.linspace(-12, 12, 481)
-        weights = np.exp(-(noise**2) / 2)
-        u = q.mean[free] + q.sd[free] * noise[:, None]
-    else:
-        rows = q.factor[free]
-        noise = np.random.default_rng(0).standard_normal((10_000, constraint.dim))
-        shifts = noise @ np.linalg.qr(rows.T, mode="r")
-        weights = np.ones(2 * len(noise))
-        u = q.mean[free] + np.vstack([shifts, -shifts])
-    with np.errstate(all="ignore"):  # A failed fit may be wide enough to overflow.
-        z = constraint.constrain(u)
-        mean = np.average(z, axis=0, weights=weights)
-        return mean, np.sqrt(np.average((z - mean) ** 2, axis=0, weights=weights))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,8 +45,7 @@ class Fit:
 
     @cached_property
     def _moments(self) -> Array:
-        blocks = self.model.parameters.blocks
-        return np.hstack([constrained_moments(b.constraint, self.q, b.free) for b in blocks])
+        return self.model.source.moments(self.q)
 
     @property
     def mean(self) -> Array:
@@ -85,14 +64,28 @@ class Fit:
     def log_weights(self, n: int, seed: int = 0) -> Array:
         """log p − log q, `(n,)`, at the draws that `sample(n, seed)` gives."""
         noise = self._noise(n, seed)
-        return self.model.log_density(self.q.transform(noise)) - self.q.log_density_of_noise(noise)
+        with self.model.recorded():
+            log_p = self.model.log_density(self.q.transform(noise))
+        return log_p - self.q.log_density_of_noise(noise)
+
+    @cached_property
+    def weights_verdict(self) -> Message:
+        """What the fit's own importance weights say of it. They cannot see a mode that it misses."""
+        log_weights = self.log_weights(count := int(np.clip(2**22 // self.q.dim, 500, 2000)))
+        log_weights = np.where(np.isfinite(log_weights), log_weights, -np.inf)
+        share, k = effective_draws(log_weights) / count, pareto_k(log_weights)
+        if share >= EVEN:
+            return Message("Close to the posterior here: its weights are nearly even.")
+        if share >= 0.1 and k <= pareto_threshold(count):
+            return Message("Roughly right at best: its weights are uneven (Pareto k {k:z.1f}).", k=k)
+        return Message("DO NOT RELY ON IT: a few draws outweigh the rest (Pareto k {k:z.1f}).", k=k)
 
     def to_arviz(self, n: int = 4000, seed: int = 0) -> Any:
         """`n` draws as one chain for ArviZ, which must be installed."""
         return export.to_arviz(posterior=self.model.by_name(self.sample(n, seed)[None]))
 
     def table(self) -> Table:
-        """The means and sds, with the ELBO and whether the fit converged."""
+        """What its weights say of it, then the means and sds, the ELBO, and its convergence."""
         columns: dict[str, Any] = {
             "": self.names,
             "mean": [*map(number, self.mean, self.sd)],
@@ -100,7 +93,8 @@ class Fit:
         }
         state = "converged" if self.converged else "NOT CONVERGED"
         elbo = f"ELBO {self.elbo:z.2f} ± {max(self.elbo_error, 0.01):.2f}"
-        return Table(columns, f"{self.family.capitalize()} fit, {state}", [elbo, self.reason])
+        title = f"{self.weights_verdict}\n{self.family.capitalize()} fit, {state}"
+        return Table(columns, title, [elbo, self.reason])
 
     def __repr__(self) -> str:
         return self.table().text()

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from varinf.arrays import Array
 
 FEWEST_DRAWS = 21  # The largest fifth of them must hold five weights.
+EVEN = 0.9  # Weights that are worth this share of their number count as nearly constant.
 LEVEL = 1e-4  # Largest weights that are this close to each other, relatively, count as equal.
 
 
@@ -31,7 +32,7 @@ def pareto_k(log_weights: ArrayLike) -> float:
     Raises:
         ValueError: If there are fewer than 21 weights, or one is NaN or +∞.
     """
-    return _smooth(_checked(log_weights))[1]
+    return smooth(_checked(log_weights))[1]
 
 
 def pareto_threshold(draws: int) -> float:
@@ -50,10 +51,18 @@ def smoothed_weights(log_weights: ArrayLike) -> Array:
     Returns:
         Shape `(S,)`, so that `weights @ f(draws)` estimates the posterior mean of f.
     """
-    weights, _ = _smooth(_checked(log_weights))
+    weights, _ = smooth(_checked(log_weights))
     if not weights.any():
         raise ValueError("Every log weight is −∞: no draw from q is possible under the model.")
     return weights / weights.sum()
+
+
+def effective_draws(log_weights: Array) -> float:
+    """(Σw)² / Σw²: how many independent draws from p the weighted ones are worth."""
+    if not log_weights.max() > -np.inf:
+        return 0.0
+    weights = np.exp(log_weights - log_weights.max())
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def _checked(log_weights: ArrayLike) -> Array:
@@ -69,7 +78,7 @@ def _checked(log_weights: ArrayLike) -> Array:
     return values
 
 
-def _smooth(log_weights: Array) -> tuple[Array, float]:
+def smooth(log_weights: Array) -> tuple[Array, float]:
     """The smoothed weights, relative to the largest raw one, and k."""
     count = len(log_weights)
     if log_weights.max() == -np.inf:

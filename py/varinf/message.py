@@ -1,6 +1,7 @@
 """A sentence for a person to read, which remembers its template so that it can be translated."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Self
 
 
@@ -30,3 +31,8 @@ class Message(str):
             for name, value in self.values.items()
         }
         return str(Message(catalogue.get(self.template, self.template), **values))
+
+
+def paragraph(sentences: Sequence[Message]) -> Message:
+    """One or more messages in a row, which can still be translated."""
+    return reduce(lambda a, b: Message("{first} {second}", first=a, second=b), sentences)

@@ -14,13 +14,14 @@ from varinf.fit import Fit
 from varinf.fixed_draws import survey
 from varinf.gaussian import Gaussian
 from varinf.message import Message
-from varinf.model import Model, require_model
+from varinf.model import Model, recording
 from varinf.search.newton import POWER, approach
 from varinf.search.propriety import endless_tails
-from varinf.search.regions import Start, climbs, default_start, search_noise, vetted
+from varinf.search.regions import Start, climbs, default_start, require_few_dimensions, search_noise, vetted
 from varinf.search.wording import not_finite
 
 
+@recording
 def laplace(model: Model, seed: int = 0, *, start: Start = None) -> Fit:
     """Approximate the posterior at its mode on the unconstrained scale, Jacobian included.
 
@@ -36,7 +37,7 @@ def laplace(model: Model, seed: int = 0, *, start: Start = None) -> Fit:
     Raises:
         ModelError: For the same faults as `advi`.
     """
-    require_model(model)
+    require_few_dimensions(model, "The Laplace approximation")
     rng = np.random.default_rng(seed)
     point = default_start(model, start, rng)
     noise = search_noise(model.dim, True, rng)
@@ -51,7 +52,7 @@ def laplace(model: Model, seed: int = 0, *, start: Start = None) -> Fit:
             peak = _peak(model, q, noise) or _peak(model, first.q, noise)
             q, reason = (peak, endless_tails(model, peak)) if peak else (q, _no_peak())
         elbo, error = fresh_elbo(model, q, rng)
-    reason = reason or ("" if math.isfinite(elbo) else not_finite())
+    reason = reason or ("" if math.isfinite(elbo) else not_finite(model, q))
     return Fit(model, q, "laplace", elbo, error, converged=not reason, reason=reason)
 
 

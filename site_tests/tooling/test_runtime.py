@@ -17,9 +17,6 @@ from varinf_site.runtime.build import build_runtime
 from varinf_site.runtime.compiler.bytecode import strip_docstrings
 from varinf_site.runtime.compiler.deferral import defer_imports
 
-# Two globals, the first constant and the second mutable, exported as "a" and "b".
-WASM = bytes.fromhex("0061736d01000000060b027f0041050b7f0141060b0709020161030001620301")
-
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, re, warnings
 warnings.simplefilter("ignore")
@@ -87,16 +84,6 @@ def test_lean_code_loses_its_docstrings_and_keeps_its_asserts():
     assert namespace["f"].__doc__ is None
     with pytest.raises(AssertionError, match="kept"):
         namespace["f"]()
-
-
-def test_mutable_exports_are_those_that_node_can_assign_to():
-    script = """const wasm = new WebAssembly.Module(require("fs").readFileSync(0));
-    for (const [name, global] of Object.entries(new WebAssembly.Instance(wasm).exports))
-      try { global.value = 1; console.log(name) } catch {}"""
-    assignable = subprocess.check_output(["node", "-e", script], input=WASM).decode().split()
-    assert linker.mutable_exports(WASM) == assignable == ["b"]
-    with pytest.raises(Problem, match="mutable global b"):
-        linker.check_exports("demo.so", WASM)
 
 
 @pytest.mark.parametrize("text", ["", "old old"])

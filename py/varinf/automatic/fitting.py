@@ -18,14 +18,16 @@ from varinf.fit import Fit
 from varinf.fixed_draws import Survey, Target, balanced_noise, survey
 from varinf.gaussian import Gaussian
 from varinf.message import Message
-from varinf.model import Model, require_model
-from varinf.output.progress import reporter
+from varinf.model import Model, recording
+from varinf.model.evaluation import watching
+from varinf.output.progress import Pace, reporter
 from varinf.search.newton import WIDEST, approach
 from varinf.search.propriety import endless_tails, flatness
-from varinf.search.regions import Start, climbs, default_start, vetted
+from varinf.search.regions import Start, climbs, default_start, require_few_dimensions, vetted
 from varinf.search.wording import not_finite
 
 
+@recording
 def advi(
     model: Model,
     family: str = "mean-field",
@@ -51,28 +53,31 @@ def advi(
         ModelError: If a function has the wrong shape or is not batched, the density is not finite
             at the start, or the gradient is wrong or cannot be derived.
     """
-    require_model(model)
     if family not in ("mean-field", "full-rank"):
         raise ValueError(f'family must be "mean-field" or "full-rank", but is {family!r}.')
-    report, rng, full = reporter(progress), np.random.default_rng(seed), family == "full-rank"
-    report("Fitting", 0.0)
+    pace, rng, full = Pace(reporter(progress)), np.random.default_rng(seed), family == "full-rank"
+    if full:
+        require_few_dimensions(model, "A full-rank fit")
+    pace.expect("Fitting", 0.3)
     point = default_start(model, start, rng)
     # With too few draws, a full-rank q could grow without limit in a direction that they miss.
     draws = max(16, 4 * model.dim) if full or model.dim <= 400 else 32
     noise = balanced_noise(draws, model.dim, rng)
-    with np.errstate(all="ignore"):  # Trial steps may overflow, and are then refused.
+    with np.errstate(all="ignore"), watching(pace.tick):  # A step that overflows is refused.
         (_, here), reason = vetted(
             model, climbs(model, point[None], noise, full, 0.05 * model.dim), rng
         )
         q = here.q
         if not reason:
-            q, here, reason = _refine(model, here, rng, report)
+            q, here, reason = _refine(model, here, rng, pace)
             reason = endless_tails(model, q) or reason
+        pace.expect("Fitting", 0.99, 0.8)
         known = here.sees_correlation and here.elbo > -math.inf
         elbo, error = fresh_elbo(model, q, rng, here.curvature if known else None)
-        reason = reason or (endless_ridge(model, here, rng) if elbo > -math.inf else not_finite())
+        if not reason:
+            reason = endless_ridge(model, here, rng) if elbo > -math.inf else not_finite(model, q)
         reason = reason or hidden_jump(model, q, rng)
-    report("Fitting", 1.0)
+    pace("Fitting", 1.0)
     return Fit(model, q, family, elbo, error, converged=not reason, reason=reason)
 
 
@@ -87,22 +92,21 @@ def _settle(target: Target, here: Survey) -> Gaussian:
 
 
 def _refine(
-    model: Model, here: Survey, rng: np.random.Generator, report: Progress
+    model: Model, here: Survey, rng: np.random.Generator, pace: Pace
 ) -> tuple[Gaussian, Survey, str]:
     """Optimise on ever more draws. Gives q, the last survey, and why it failed if it did."""
     target, dim, draws = model.value_and_gradient, model.dim, len(here.noise)
     size = 2 * dim if here.q.scale.ndim == 1 else dim * (dim + 3) // 2
     aim = 0.002 + 4e-5 * size  # in nats: each variational parameter adds its share of noise
-    # The limit keeps the time and the memory in bounds. A small batch marks a costly model.
-    most = max(16 * draws, min(256 * model.batch_size, 2**22 // dim, 2**16))
+    most = max(16 * draws, min(2**22 // dim, 2**16))  # This keeps time and memory in bounds.
     rounds_at_limit = 0
     q = _settle(target, here)
     while rounds_at_limit < 3:
-        report("Fitting", math.log(draws) / math.log(4 * most))
         draws = min(max(4 * draws, 128), most)
+        pace.expect("Fitting", 0.3 + 0.5 * math.log(draws) / math.log(most) + 0.05 * rounds_at_limit)
         rounds_at_limit += draws == most
         here = survey(target, q, balanced_noise(draws, dim, rng))
-        reason = not_finite() if here.elbo == -math.inf else flatness(model, here)
+        reason = not_finite(model, q) if here.elbo == -math.inf else flatness(model, here)
         if reason:
             return q, here, reason
         q, left = polish(target, here, most_steps=30 if draws == most else 100)

@@ -44,8 +44,7 @@ def fresh_elbo(
     terms = pairs(32)
     if np.isfinite(terms).all():
         wanted = terms.var() / 0.002**2
-        least, most = max(64, model.batch_size), max(256, 32 * model.batch_size)
-        terms = pairs(int(min(max(least, min(wanted, most)), max(64, 2**21 // q.dim))))
+        terms = pairs(int(min(np.clip(wanted, 256, 2**15), max(64, 2**21 // q.dim))))
     if not np.isfinite(terms).all():
         return -math.inf, math.nan
     return float(terms.mean()), float(terms.std(ddof=1)) / math.sqrt(len(terms))

@@ -17,7 +17,7 @@ HALVINGS = 30
 
 def hidden_jump(model: Model, q: Gaussian, rng: np.random.Generator) -> str:
     """A message if the log density jumps between two draws from q, or "" if it is not seen to."""
-    points = q.sample(min(model.batch_size, 64), rng)
+    points = q.sample(128, rng)
     values, gradients = model.value_and_gradient(points)
     most = len(points)
     left, right = np.arange(most - 1), np.arange(1, most)  # Each segment's ends, among the points.

@@ -15,17 +15,17 @@ from varinf.comparison.verdict import (
     convergence_findings,
     headline,
     mode_findings,
-    paragraph,
-    reliable,
+    missed_mass,
     sampler_findings,
     tail_findings,
 )
 from varinf.fit import Fit
 from varinf.importance import pareto_k
-from varinf.message import Message
+from varinf.message import Message, paragraph
 from varinf.output.progress import reporter
 from varinf.output.table import Table, number
 from varinf.sampler import nuts
+from varinf.search.regions import require_few_dimensions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,7 +86,7 @@ class Comparison:
     @property
     def sampler_trusted(self) -> bool:
         """Whether the sampler's draws are good enough to judge by."""
-        return reliable(self.chains)
+        return not any(each.kind == "sampler" and each.serious for each in self.findings)
 
     @property
     def trusted(self) -> bool:
@@ -144,7 +144,8 @@ def compare(
 
     The fit is trusted if it converged, no other start finds a mode that it misses, the sampler is
     reliable, and the two agree. Agreement means within 0.1 sd in each mean and 15% in each sd,
-    with like correlations and quantiles, after allowing for Monte Carlo error.
+    with like correlations and quantiles, after allowing for Monte Carlo error. A sampler that
+    fails its own checks judges nothing, and the headline says that the result is unknown.
 
     Args:
         fit: From `advi` or `laplace`.
@@ -164,13 +165,21 @@ def compare(
         raise TypeError(f"chains must be Chains or None, but is a {type(chains).__name__}.")
     if draws < 1000:
         raise ValueError(f"draws must be at least 1000, but is {draws}.")
-    report = reporter(progress)
-    if chains is None:
-        first = compare(fit, nuts(fit.model, seed, progress=report), seed, report, draws=draws)
+    require_few_dimensions(fit.model, "compare")
+    report, near = reporter(progress), [fit.q.mean] if fit.converged else []
+    with fit.model.recorded():
+        if chains is not None:
+            return _judged(fit, chains, seed, report, draws)
+        chains = nuts(fit.model, seed, progress=report, near=near)
+        first = _judged(fit, chains, seed, report, draws)
         if not (first.trusted and any(each.kind == "borderline" for each in first.findings)):
             return first
         # Rather than leave a close call to the seed, halve the sampler's noise.
-        chains = nuts(fit.model, seed, draws=4 * first.chains.draws.shape[1], progress=report)
+        chains = nuts(fit.model, seed, draws=4 * chains.draws.shape[1], progress=report, near=near)
+        return _judged(fit, chains, seed, report, draws)
+
+
+def _judged(fit: Fit, chains: Chains, seed: int, report: Progress, draws: int) -> Comparison:
     if list(chains.names) != fit.names:
         raise ValueError(f"The fit is of {fit.names}, but the chains are of {list(chains.names)}.")
 
@@ -187,12 +196,10 @@ def compare(
     k = pareto_k(log_weights)
     report("weighing draws", 1)
 
-    findings = [
-        *convergence_findings(fit),
-        *mode_findings(fit, other),
-        *sampler_findings(chains),
-        *Differences(fit, sample, chains).findings(),
-    ]
+    doubts = (chains.reliable and missed_mass(fit, chains)) or sampler_findings(chains)
+    findings = [*convergence_findings(fit), *mode_findings(fit, other), *doubts]
+    if not any(doubt.serious for doubt in doubts):
+        findings += Differences(fit, sample, chains).findings()
     findings += tail_findings(k, log_weights, confirmed=not any(f.serious for f in findings))
     findings.sort(key=lambda finding: not finding.serious)
     return Comparison(fit, chains, fit_correlation(fit, sample), k, findings, other)

@@ -13,16 +13,17 @@ import numpy as np
 
 from varinf.arrays import Array
 from varinf.chains import Chains
-from varinf.comparison.verdict import Finding, reliable
+from varinf.comparison.verdict import Finding
 from varinf.convergence import mcse
 from varinf.fit import Fit
+from varinf.fixed_draws import balanced_noise, survey
 from varinf.message import Message
 from varinf.output.table import number
 
 MEAN_TOLERANCE = 0.1  # In the sampler's sds.
 SD_TOLERANCE = 0.15  # As a share of the sampler's sd.
 CORRELATION_TOLERANCE = 0.2  # On the scale of atanh, where 0.99 is far from 0.999.
-COMBINATION_TOLERANCE = 0.25  # As a share of the sampler's sd.
+COMBINATION_TOLERANCE = 0.2  # As a share of the sampler's sd.
 SHAPE_TOLERANCE = 0.075  # As a probability.
 FALSE_ALARMS = 0.05  # In one test, if every difference were just at its tolerance.
 
@@ -42,15 +43,14 @@ def correlation(draws: Array) -> Array:
 def fit_correlation(fit: Fit, draws: Array) -> Array:
     """The correlations of a fit's `draws` `(n, len(names))`, but exactly 0 where q makes them so.
 
-    Under mean field, only the entries of one ordered vector or one simplex move together.
+    Under mean field, entries move together only if a constraint ties one of them to others.
     """
     if fit.q.scale.ndim == 2:
         return correlation(draws)
     linked = np.eye(len(fit.names), dtype=bool)
-    for block in fit.model.parameters.blocks:
-        if not block.constraint.elementwise:
-            linked[block.allowed, block.allowed] = True
-    return np.where(linked, correlation(draws), 0.0)
+    for block in fit.model.layout.blocks.values():
+        linked[block.allowed] |= not block.parameter.elementwise
+    return np.where(linked | linked.T, correlation(draws), 0.0)
 
 
 def sd_noise(draws: Array) -> float:
@@ -82,7 +82,7 @@ class Differences:
                 found.append(self.combinations())
             if not (means or sds):
                 found.append(self.shapes())
-            if not any(found) and reliable(self.chains):
+            if not any(found):
                 found.append(self.borderline())
         return [finding for finding in found if finding]
 
@@ -143,30 +143,27 @@ class Differences:
         return Finding("correlation", message, "mean-field")
 
     def combinations(self) -> Finding | None:
-        """Many slight correlations can add up. Is any weighted sum of parameters too narrow?"""
-        fitted, sampled = (
-            (d - self.fit.mean) / self.fit.sd for d in (self.draws, self.chains.draws)
-        )
-        if not (np.isfinite(fitted).all() and np.isfinite(sampled).all()):
+        """Many slight correlations can add up. Is any weighted sum of parameters far out?"""
+        model, q, (count, length, _) = self.fit.model, self.fit.q, self.chains.draws.shape
+        # The curvature shows where to look, so the sampler's noise plays no part in the choice.
+        noise = balanced_noise(max(1024, 4 * q.dim), q.dim, np.random.default_rng(0))
+        here = survey(model.value_and_gradient, q, noise)
+        if here.elbo == -math.inf:
             return None
-        variances, axes = np.linalg.eigh(correlation(fitted))
-        free = variances > 1e-9  # A simplex has a direction in which it cannot move.
-        whiten = axes[:, free] / np.sqrt(variances[free])
-        # Choosing the direction on one half of the draws and measuring it on the other keeps the
-        # search from finding mere noise.
-        early, late = np.array_split(sampled @ whiten, 2, axis=1)
-        if not free.any() or late.shape[1] < 4:
-            return None
-        early = early.reshape(-1, early.shape[-1])
-        widest = np.linalg.svd(early - early.mean(axis=0), full_matrices=False).Vh[0]
-        ratio = np.std(fitted @ whiten @ widest) / np.std(late @ widest)
+        u = self.chains.unconstrained
+        if u is None:
+            u = model.source.unconstrain(self.chains.draws.reshape(count * length, -1))
+        directions = np.linalg.eigh(here.curvature + here.curvature.T).eigenvectors[:, [0, -1]]
+        sums = (q.noise_of(u.reshape(-1, q.dim)) @ directions).T.reshape(2, count, length)
+        ratios = 1 / sums.std(axis=(1, 2))
         tolerance = -math.log1p(-COMBINATION_TOLERANCE)
-        if _worst(-np.log([ratio]), tolerance, np.array([sd_noise(late @ widest)])) is None:
+        worst = _worst(np.abs(np.log(ratios)), tolerance, np.array(list(map(sd_noise, sums))))
+        if worst is None:
             return None
         message = Message(
             "Slight correlations add up: for one weighted sum of the parameters, the fit's sd is "
             "{ratio:.2g} times the sampler's.",
-            ratio=float(ratio),
+            ratio=float(ratios[worst]),
         )
         return Finding("correlation", message, "mean-field")
 

@@ -37,7 +37,7 @@ def missed_mode(fit: Fit, also: Array, seed: int, report: Progress) -> Fit | Non
         except ModelError:  # A far start may be somewhere that no fit can work.
             continue
         moved = np.any(np.abs(other.q.mean - fit.q.mean) > other.q.sd)
-        away = any(is_separate(model, other.q, q.mean) for q in (fit.q, home))
+        away = any(is_separate(model, other.q, q.mean) for q in (fit.q, home.q))
         if other.converged and other.elbo > fit.elbo + math.log(SMALLEST_SHARE) and moved and away:
             found = other
             break

@@ -8,19 +8,12 @@ from functools import reduce
 import numpy as np
 
 from varinf.arrays import Array
-from varinf.chains import SMALLEST_ESS, Chains
+from varinf.chains import Chains
 from varinf.densities import logsumexp
 from varinf.fit import Fit
-from varinf.importance import pareto_threshold
-from varinf.message import Message
+from varinf.importance import EVEN, effective_draws, pareto_threshold
+from varinf.message import Message, paragraph
 from varinf.output.table import number
-
-# Among many parameters and thousands of draws, a sound sampler now and then has an R-hat just
-# above 1.01 or a stray divergence. Up to these limits that is reported, but decides nothing.
-TOLERATED_R_HAT = 1.02
-TOLERATED_DIVERGENCES = 0.001
-
-EVEN_WEIGHTS = 0.9  # Weights that are worth this share of their number count as nearly constant.
 
 CAVEAT = Message(
     "These checks cannot see a mode that no start found, or a mistake in the model itself, which "
@@ -70,13 +63,27 @@ def mode_findings(fit: Fit, other: Fit | None) -> list[Finding]:
     return [Finding("mode", message, "kl")]
 
 
-def reliable(chains: Chains) -> bool:
-    """Whether the sampler's draws are good enough to judge a fit by."""
-    return bool(
-        np.all(chains.r_hat <= TOLERATED_R_HAT)
-        and np.all(chains.ess >= SMALLEST_ESS)
-        and chains.divergences <= TOLERATED_DIVERGENCES * math.prod(chains.draws.shape[:2])
+def missed_mass(fit: Fit, chains: Chains) -> list[Finding]:
+    """Do the chains sit in a region that has far less mass than the fit's own?
+
+    A region's log mass is its mean log density plus its entropy, and no distribution has more
+    entropy than the Gaussian with its covariance. The fit's ELBO is less than its own log mass.
+    """
+    if chains.unconstrained is None:
+        return []
+    u = chains.unconstrained.reshape(-1, fit.model.dim)
+    _, log_volume = np.linalg.slogdet(2 * np.pi * np.e * np.atleast_2d(np.cov(u.T)))
+    heights = fit.model.log_density(u[:: 1 + len(u) // 1000])
+    # The margin is for noise, and for the volume that a finite sample lacks.
+    gap = fit.elbo - heights.mean() - log_volume / 2
+    if not gap > 3 + 4 * fit.elbo_error + fit.model.dim**2 / chains.ess.min():
+        return []
+    message = Message(
+        "The sampler cannot be trusted here. Its chains missed the fit's region, which has at "
+        "least {ratio:.1g} times the mass of theirs.",
+        ratio=math.exp(min(gap, 700)),
     )
+    return [Finding("sampler", message, "mcmc")]
 
 
 def sampler_findings(chains: Chains) -> list[Finding]:
@@ -84,7 +91,7 @@ def sampler_findings(chains: Chains) -> list[Finding]:
     if not chains.problems:
         return []
     problems = paragraph(chains.problems)
-    if reliable(chains):
+    if chains.reliable:
         message = Message("The sampler is usable, with a slight doubt. {why}", why=problems)
         return [Finding("sampler", message, "mcmc", serious=False)]
     message = Message("The sampler cannot be trusted here. {why}", why=problems)
@@ -98,9 +105,7 @@ def tail_findings(k: float, log_weights: Array, confirmed: bool) -> list[Finding
         return []
     # k measures the shape of the largest weights and not their size, so it is erratic when they
     # hardly vary, as they do when the fit is nearly exact.
-    with np.errstate(invalid="ignore"):
-        worth = np.exp(2 * logsumexp(log_weights) - logsumexp(2 * log_weights))
-    if worth >= EVEN_WEIGHTS * len(log_weights):
+    if effective_draws(log_weights) >= EVEN * len(log_weights):
         message = Message(
             "Pareto k is above {limit:.2g}, but the importance weights are nearly constant, so "
             "it says little here.",
@@ -120,11 +125,8 @@ def headline(findings: Sequence[Finding]) -> Message:
     kinds = {finding.kind for finding in findings if finding.serious}
     if not kinds:
         return Message("The fit agrees with the sampler, and no start found another mode.")
-    if kinds == {"sampler"}:
-        return Message("The fit is unconfirmed, because there is nothing reliable to compare with.")
+    if "sampler" in kinds and kinds <= {"sampler", "tails"}:
+        return Message("Whether this fit is right is unknown: the sampler failed its own checks.")
     return Message("Do not trust this fit.")
 
 
-def paragraph(sentences: Sequence[Message]) -> Message:
-    """One or more messages in a row, which can still be translated."""
-    return reduce(lambda a, b: Message("{first} {second}", first=a, second=b), sentences)

@@ -6,69 +6,57 @@ from collections.abc import Callable
 import numpy as np
 
 from varinf.arrays import Array
-from varinf.errors import ModelError, ShapeError
+from varinf.errors import ShapeError
 
-BATCH_BYTES = 2**22
-"""The working memory to aim for in one call. Arrays that stay in the cache are also faster."""
-
-ADVICE = (
-    "It receives one point in each row, so write z[:, 0] for z[0], and sum with axis=1. "
-    "To keep a function f of one point, pass lambda z: np.stack([f(row) for row in z])."
-)
+Batched = Callable[[Array], list[Array]]
+"""From points `(n, dim)` to results that each have a row for each point."""
 
 
-def require_shape(result: object, shape: tuple[int, ...], what: str) -> Array:
-    """`result` as an array of floats, or a `ShapeError` if it does not have this shape."""
-    if result is None:
-        raise ShapeError(f"{what} returned None. Is its return statement missing?")
-    array = np.asarray(result, dtype=float)
-    if array.shape != shape:
-        raise ShapeError(
-            f"{what} returned shape {array.shape} for a batch of {shape[0]} points, "
-            f"but should return shape {shape}. {ADVICE}"
-        )
-    return array
+def nearby(point: Array, count: int) -> Array:
+    """`count` points around this one, in no special position."""
+    return point + 0.1 * np.cos(np.arange(count * len(point))).reshape(count, -1)
 
 
-def require_batched(function: Callable[[Array], Array], point: Array, what: str) -> None:
-    """Raise a `ShapeError` unless `function` treats each row by itself, near `point` (dim,)."""
-    dim = len(point)
+def require_batched(function: Callable[[Array], Array], point: Array, fault: str) -> None:
+    """Raise a `ShapeError` that says `fault`, unless `function` treats each row by itself."""
     # With as many rows as columns, a function that mixes up the two would have the right shape.
-    count = 4 if dim == 3 else 3
-    points = point + 0.1 * np.cos(np.arange(count * dim)).reshape(count, dim)
-    try:
-        together = function(points)
-        apart = np.concatenate([function(row[None]) for row in points])
-    except ModelError:
-        raise
-    except (IndexError, TypeError, ValueError) as error:
-        raise ShapeError(
-            f"{what} failed on a batch of shape (n, {dim}) with {type(error).__name__}: {error}. "
-            f"Check the number of parameters, and that it is batched. {ADVICE}"
-        ) from error
+    points = nearby(point, 4 if len(point) == 3 else 3)
+    together = function(points)
+    apart = np.concatenate([function(row[None]) for row in points])
     finite = np.isfinite(together) & np.isfinite(apart)
     if np.any(np.abs(together - apart)[finite] > 1e-5 * np.abs(apart[finite]).max(initial=1)):
-        raise ShapeError(
-            f"{what} is not batched, or is random: a point's result changed "
-            f"when it was evaluated alone. {ADVICE}"
-        )
+        raise ShapeError(fault)
 
 
-def affordable_batch(function: Callable[[Array], object], point: Array) -> int:
-    """How many points to pass at once, judged by the memory that 8 copies of `point` take.
+def batch_size(working: int, largest: int) -> int:
+    """How many points to pass at once, if one needs these bytes in all and in its largest array.
 
-    A model's data are hidden inside its function, and a thousand points against a hundred
-    thousand rows would fill gigabytes. Unlike time, memory measures the same on every run.
+    Arrays that stay in the processor's cache are faster, but a product of matrices wants 8 rows.
     """
+    return max(1, min(max(2**17 // max(largest, 1), 8), 2**27 // max(working, 1), 4096))
+
+
+def measured_batch_size(function: Batched, point: Array) -> int:
+    """For a function whose data and arrays are hidden inside it, by the memory that it takes."""
     already_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:
-        tracemalloc.reset_peak()
-        before, _ = tracemalloc.get_traced_memory()
-        function(np.tile(point, (8, 1)))
-        _, peak = tracemalloc.get_traced_memory()
+        peaks = []
+        for count in 1, 3:
+            tracemalloc.reset_peak()
+            before, _ = tracemalloc.get_traced_memory()
+            function(np.tile(point, (count, 1)))
+            peaks.append(tracemalloc.get_traced_memory()[1] - before)
     finally:
         if not already_tracing:
             tracemalloc.stop()
-    points = 8 * BATCH_BYTES // max(peak - before, 1)
-    return min(max(1 << points.bit_length(), 8), 1024)
+    working = (peaks[1] - peaks[0]) // 2
+    return batch_size(working, working // 32)
+
+
+def in_batches(function: Batched, points: Array, size: int) -> list[Array]:
+    """`function(points)`, at most `size` rows at a time."""
+    if len(points) <= size:
+        return function(points)
+    parts = [function(points[start : start + size]) for start in range(0, len(points), size)]
+    return [np.concatenate(part) for part in zip(*parts, strict=True)]

@@ -14,13 +14,16 @@ import numpy as np
 from varinf.arrays import Array
 
 
-def rescaling(positions: Array, forces: Array) -> Array:
-    """The matrix, `(dim, dim)`, by which to multiply the scale.
+def rescaling(positions: Array, forces: Array, dense: bool = True) -> Array:
+    """The matrix `(dim, dim)` by which to multiply the scale, or if not `dense`, a diagonal.
 
     Under a Gaussian, the positions have covariance Σ and the gradients Σ⁻¹. In a sample the two
     err in step, so the geometric mean of the first and the inverse of the second is close to Σ
     after far fewer draws than either needs alone.
     """
+    if not dense:
+        spread, stiffness = (np.sum(_centred(x) ** 2, axis=0) + 1 for x in (positions, forces))
+        return (spread / stiffness) ** 0.25
     spread, stiffness = _covariance(positions), _covariance(forces)
     root = _power(spread, 0.5)
     return _power(root @ _power(root @ stiffness @ root, -0.5) @ root, 0.5)

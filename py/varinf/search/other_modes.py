@@ -29,7 +29,7 @@ def dispersed_starts(q: Gaussian, rng: np.random.Generator) -> Array:
 
 def other_regions(
     model: Model, q: Gaussian, log_mass: float, rng: np.random.Generator, also: Array
-) -> tuple[Gaussian, list[Survey]]:
+) -> tuple[Survey, list[Survey]]:
     """The region uphill of q's mean, and the others that may hold appreciable mass, heaviest first.
 
     Args:
@@ -57,7 +57,7 @@ def other_regions(
             is_away = any(is_separate(model, top.q, known.mean) for known in (q, home))
             if is_away and all(is_separate(model, top.q, other.q.mean) for other in others):
                 others.append(top)
-    return home, others
+    return uphill, others
 
 
 def is_separate(model: Model, q: Gaussian, point: Array) -> bool:

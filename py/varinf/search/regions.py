@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from varinf.arrays import Array
+from varinf.errors import ModelError
 from varinf.fixed_draws import Survey, balanced_noise
 from varinf.model import Model
 from varinf.search.gradient_check import require_right_gradient
@@ -25,6 +26,16 @@ Start = ArrayLike | Mapping[str, ArrayLike] | None
 
 MOST_DENSE = 400
 """Above this many dimensions, a search keeps a scale for each and no correlations."""
+MOST_DIMENSIONS = 2000
+"""A method that holds many matrices `(dim, dim)` takes gigabytes and minutes beyond this."""
+
+
+def require_few_dimensions(model: Model, method: str) -> None:
+    if model.dim > MOST_DIMENSIONS:
+        raise ModelError(
+            f"{method} works with up to {MOST_DIMENSIONS:,} free numbers, but the model has "
+            f"{model.dim:,}. Use infer, nuts or a mean-field fit, which have no such limit."
+        )
 
 
 class Region(NamedTuple):

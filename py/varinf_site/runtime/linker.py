@@ -22,13 +22,6 @@ MENDS = {
         "for(var[symName,entry]of unresolvedGOT){"
         "if(entry.value!=-1){unresolvedGOT.delete(symName)}else{"
     ),
-    # It finds out whether a global is immutable by catching an exception, for each one exported.
-    # `check_exports` proves that every one is.
-    "{try{val.value=val.value}catch{return true}}": "{return true}",
-    # It compiles a wrapper for each JavaScript function, where one for each signature will do.
-    "var module=new WebAssembly.Module(bytes);": (
-        "var module=convertJsFunctionToWasm[sig]??=new WebAssembly.Module(bytes);"
-    ),
     # `dlopen` copies a library's file into Python's memory, and would keep it there for good.
     _READ_COPY: _READ_COPY + "_free(data);HEAPU32[handle+28>>>2>>>0]=0;",
     # This reads every package's metadata, for a package manager that is never used.
@@ -59,76 +52,3 @@ def replace_once(text: str, patches: dict[str, str], what: str) -> str:
 
 def patched(loader: str) -> str:
     return NOTICE + replace_once(loader, MENDS | HOOKS, "Pyodide's loader")
-
-
-def check_exports(name: str, wasm: bytes) -> None:
-    """Refuse a shared library that exports a mutable global, which the patch would misplace."""
-    if exported := mutable_exports(wasm):
-        raise Problem(
-            f"{name} exports the mutable global {exported[0]}; the linker cannot load it."
-        )
-
-
-def mutable_exports(wasm: bytes) -> list[str]:
-    """The names of a module's exported globals that are mutable, read from its binary format."""
-    mutable: list[bool] = []
-    for section, reader in _sections(wasm):
-        if section == 2:
-            for _ in range(reader.number()):
-                reader.name(), reader.name()
-                mutable += reader.imported_global()
-        elif section == 6:
-            mutable += [reader.defined_global() for _ in range(reader.number())]
-        elif section == 7:
-            exports = [
-                (reader.name(), reader.number(), reader.number()) for _ in range(reader.number())
-            ]
-            return [name for name, kind, index in exports if kind == 3 and mutable[index]]
-    return []
-
-
-class _Reader:
-    def __init__(self, data: bytes, at: int) -> None:
-        self.data, self.at = data, at
-
-    def number(self) -> int:
-        """An unsigned LEB128 integer. The format's one-byte codes also read as these."""
-        value = shift = 0
-        while True:
-            byte = self.data[self.at]
-            self.at += 1
-            value, shift = value | (byte & 127) << shift, shift + 7
-            if byte < 128:
-                return value
-
-    def name(self) -> str:
-        length = self.number()
-        self.at += length
-        return self.data[self.at - length : self.at].decode()
-
-    def imported_global(self) -> list[bool]:
-        """Read one import. For a global, return whether it is mutable; otherwise nothing."""
-        kind, first = self.number(), self.number()
-        if kind == 3:
-            return [bool(self.number())]
-        if kind in (1, 2):  # a table or a memory, with one limit or two
-            flags = self.number() if kind == 1 else first
-            for _ in range(1 + flags % 2):
-                self.number()
-        if kind == 4:  # an exception tag, with its type
-            self.number()
-        return []
-
-    def defined_global(self) -> bool:
-        _type, mutable, opcode, _value, end = (self.number() for _ in range(5))
-        if (opcode, end) != (0x41, 0x0B):
-            raise Problem("A shared library has a global that is not a 32-bit constant.")
-        return bool(mutable)
-
-
-def _sections(wasm: bytes) -> Iterator[tuple[int, _Reader]]:
-    reader = _Reader(wasm, 8)
-    while reader.at < len(wasm):
-        section, size = reader.number(), reader.number()
-        yield section, _Reader(wasm, reader.at)
-        reader.at += size

@@ -43,7 +43,6 @@ def libraries(node: Node, wheels: Sequence[Wheel]) -> Path:
             (root / SITE / name).write_bytes(linker.replace_once(source, patches, name).encode())
         for name in [name for name in SHORTCUTS if not (root / SITE / name).is_file()]:
             raise Problem(f"{name} has a shortcut, but is not in the wheels.")
-        _check_libraries(root)
         _compile(node, root, "Compiling the Python libraries (once)", WORKERS, lean=True)
 
     key = cache.digest(stdlib, [wheel.sha256 for wheel in wheels], Path(__file__), *_COMPILER)
@@ -56,7 +55,6 @@ def further(node: Node, wheels: Sequence[Wheel]) -> Path:
     def make(root: Path) -> None:
         for wheel in wheels:
             _extract(wheel.path, root / SITE)
-        _check_libraries(root)
         if wheels:
             _compile(node, root, "Compiling the course's packages (once)", WORKERS, lean=False)
 
@@ -75,11 +73,6 @@ def own_code(node: Node, files: Mapping[str, Path]) -> Path:
         _compile(node, root, "Compiling the course's Python", 1, lean=False)
 
     return cache.entry("code", cache.digest(list(files), *files.values(), *_COMPILER), make)
-
-
-def _check_libraries(root: Path) -> None:
-    for library in root.rglob("*.so"):
-        linker.check_exports(library.name, library.read_bytes())
 
 
 def listing(root: Path) -> dict[str, int]:
