@@ -47,6 +47,8 @@ plugins:
       steppers: varinf_live.steppers
       packages:
         - charset-normalizer
+        - openpyxl==3.1.5 --hash=sha256:5282c12b107bffeef825f4617dc029afaf41d0ea60823bbb665ef3079dc79de2
+        - et-xmlfile==2.0.0 --hash=sha256:7a91720bc756843502c3b7504c77b8fe44217c85c537d85037f0f536151b2caa
         - autograd==1.8.0 --hash=sha256:4ab9084294f814cf56c280adbe19612546a35574d67c574b04933c7d2ecb7d78
       languages: { en: English, bn: বাংলা, zh: 简体中文 }
       model_written: true
@@ -92,7 +94,10 @@ nav:
   - instructors.md
   - Library:
       - manual/library.md
+      - manual/densities.md
+      - manual/methods.md
       - reference/fitting.md
+      - reference/distributions.md
       - reference/checking.md
       - reference/algorithms.md
       - manual/library-speed.md
@@ -103,5 +108,6 @@ nav:
       - manual/hosting.md
       - manual/writing.md
       - manual/translating.md
+      - manual/another-course.md
       - manual/architecture.md
       - manual/speed.md

@@ -45,7 +45,7 @@ class Fit:
 
     @cached_property
     def _moments(self) -> Array:
-        return self.model.source.moments(self.q)
+        return self.model.moments(self.q)
 
     @property
     def mean(self) -> Array:
@@ -77,7 +77,9 @@ class Fit:
         if share >= EVEN:
             return Message("Close to the posterior here: its weights are nearly even.")
         if share >= 0.1 and k <= pareto_threshold(count):
-            return Message("Roughly right at best: its weights are uneven (Pareto k {k:z.1f}).", k=k)
+            return Message(
+                "Roughly right at best: its weights are uneven (Pareto k {k:z.1f}).", k=k
+            )
         return Message("DO NOT RELY ON IT: a few draws outweigh the rest (Pareto k {k:z.1f}).", k=k)
 
     def to_arviz(self, n: int = 4000, seed: int = 0) -> Any:

@@ -17,7 +17,14 @@ from varinf.message import Message
 from varinf.model import Model, recording
 from varinf.search.newton import POWER, approach
 from varinf.search.propriety import endless_tails
-from varinf.search.regions import Start, climbs, default_start, require_few_dimensions, search_noise, vetted
+from varinf.search.regions import (
+    Start,
+    climbs,
+    default_start,
+    require_few_dimensions,
+    search_noise,
+    vetted,
+)
 from varinf.search.wording import not_finite
 
 
@@ -37,7 +44,7 @@ def laplace(model: Model, seed: int = 0, *, start: Start = None) -> Fit:
     Raises:
         ModelError: For the same faults as `advi`.
     """
-    require_few_dimensions(model, "The Laplace approximation")
+    require_few_dimensions(model.dim, "The Laplace approximation")
     rng = np.random.default_rng(seed)
     point = default_start(model, start, rng)
     noise = search_noise(model.dim, True, rng)

@@ -1,6 +1,5 @@
 """The lab's page: what it shows, that it stops, and that a table stays on the device."""
 
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect

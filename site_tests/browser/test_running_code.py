@@ -6,6 +6,8 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect
 
+from site_tests.support.reader import ORIGIN
+
 
 def svg_of(figure):
     return unquote(figure.locator("img").get_attribute("src").partition(",")[2])
@@ -208,3 +210,15 @@ def test_pyodide_is_told_the_pages_touch_points(visitor):
     )
     scratch = visitor.open("playground/").block("scratch")
     assert scratch.run("import js\njs.navigator.maxTouchPoints") == "5"
+
+
+def test_a_model_of_normals_is_inferred_without_scipy_and_leaves_python_as_it_was(visit):
+    scratch = visit(save_data=True).open("playground/").block("scratch")
+    code = f"""import sys
+from varinf import Model, infer, sample, distributions as dist
+def mean(y):
+    sample("y", dist.Normal(sample("mu", dist.Normal(0, 1)), 1), obs=y)
+posterior = infer(Model.from_function(mean, [3, 4, 5]))
+print(posterior.trusted, posterior.mean.round(), "scipy" in sys.modules, {ORIGIN})"""
+    first = scratch.run(code)
+    assert first.startswith("True [3.] False") and scratch.run(code) == first

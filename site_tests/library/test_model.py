@@ -136,7 +136,7 @@ def test_a_fit_with_a_given_gradient_imports_numpy_alone():
 
 def test_every_public_name_is_a_class_or_a_function():
     assert all(callable(getattr(varinf, name)) for name in varinf.__all__)
-    assert not hasattr(varinf, "sample")
+    assert not hasattr(varinf, "simple")
 
 
 def test_both_forms_of_eight_schools_are_the_stated_model():

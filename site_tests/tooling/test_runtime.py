@@ -1,7 +1,6 @@
 """The changes that make the runtime fast do not change what it does."""
 
 import ast
-import subprocess
 import sys
 import types
 

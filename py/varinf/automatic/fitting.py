@@ -57,7 +57,7 @@ def advi(
         raise ValueError(f'family must be "mean-field" or "full-rank", but is {family!r}.')
     pace, rng, full = Pace(reporter(progress)), np.random.default_rng(seed), family == "full-rank"
     if full:
-        require_few_dimensions(model, "A full-rank fit")
+        require_few_dimensions(model.dim, "A full-rank fit")
     pace.expect("Fitting", 0.3)
     point = default_start(model, start, rng)
     # With too few draws, a full-rank q could grow without limit in a direction that they miss.
@@ -103,7 +103,9 @@ def _refine(
     q = _settle(target, here)
     while rounds_at_limit < 3:
         draws = min(max(4 * draws, 128), most)
-        pace.expect("Fitting", 0.3 + 0.5 * math.log(draws) / math.log(most) + 0.05 * rounds_at_limit)
+        pace.expect(
+            "Fitting", 0.3 + 0.5 * math.log(draws) / math.log(most) + 0.05 * rounds_at_limit
+        )
         rounds_at_limit += draws == most
         here = survey(target, q, balanced_noise(draws, dim, rng))
         reason = not_finite(model, q) if here.elbo == -math.inf else flatness(model, here)

@@ -14,8 +14,8 @@ from varinf.comparison.verdict import (
     Finding,
     convergence_findings,
     headline,
-    mode_findings,
     missed_mass,
+    mode_findings,
     sampler_findings,
     tail_findings,
 )
@@ -165,7 +165,7 @@ def compare(
         raise TypeError(f"chains must be Chains or None, but is a {type(chains).__name__}.")
     if draws < 1000:
         raise ValueError(f"draws must be at least 1000, but is {draws}.")
-    require_few_dimensions(fit.model, "compare")
+    require_few_dimensions(min(fit.model.dim, len(fit.names)), "compare")
     report, near = reporter(progress), [fit.q.mean] if fit.converged else []
     with fit.model.recorded():
         if chains is not None:

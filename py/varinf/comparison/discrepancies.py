@@ -47,9 +47,7 @@ def fit_correlation(fit: Fit, draws: Array) -> Array:
     """
     if fit.q.scale.ndim == 2:
         return correlation(draws)
-    linked = np.eye(len(fit.names), dtype=bool)
-    for block in fit.model.layout.blocks.values():
-        linked[block.allowed] |= not block.parameter.elementwise
+    linked = np.eye(len(fit.names), dtype=bool) | fit.model.tied
     return np.where(linked | linked.T, correlation(draws), 0.0)
 
 
@@ -145,6 +143,8 @@ class Differences:
     def combinations(self) -> Finding | None:
         """Many slight correlations can add up. Is any weighted sum of parameters far out?"""
         model, q, (count, length, _) = self.fit.model, self.fit.q, self.chains.draws.shape
+        if len(self.fit.names) < q.dim:  # The sums would be of numbers that are not reported.
+            return None
         # The curvature shows where to look, so the sampler's noise plays no part in the choice.
         noise = balanced_noise(max(1024, 4 * q.dim), q.dim, np.random.default_rng(0))
         here = survey(model.value_and_gradient, q, noise)

@@ -3,17 +3,16 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
 from varinf.arrays import Array
 from varinf.chains import Chains
-from varinf.densities import logsumexp
 from varinf.fit import Fit
 from varinf.importance import EVEN, effective_draws, pareto_threshold
 from varinf.message import Message, paragraph
 from varinf.output.table import number
+from varinf.search.regions import MOST_DENSE
 
 CAVEAT = Message(
     "These checks cannot see a mode that no start found, or a mistake in the model itself, which "
@@ -69,7 +68,7 @@ def missed_mass(fit: Fit, chains: Chains) -> list[Finding]:
     A region's log mass is its mean log density plus its entropy, and no distribution has more
     entropy than the Gaussian with its covariance. The fit's ELBO is less than its own log mass.
     """
-    if chains.unconstrained is None:
+    if chains.unconstrained is None or fit.model.dim > MOST_DENSE:
         return []
     u = chains.unconstrained.reshape(-1, fit.model.dim)
     _, log_volume = np.linalg.slogdet(2 * np.pi * np.e * np.atleast_2d(np.cov(u.T)))
@@ -128,5 +127,3 @@ def headline(findings: Sequence[Finding]) -> Message:
     if "sampler" in kinds and kinds <= {"sampler", "tails"}:
         return Message("Whether this fit is right is unknown: the sampler failed its own checks.")
     return Message("Do not trust this fit.")
-
-

@@ -174,7 +174,9 @@ class TruncatedNormal(Distribution):
 
     def _draw(self, rng: np.random.Generator, shape: Shape) -> Any:
         low, high, sign = self._ends()
-        levels = rng.uniform(0 if low is None else ndtr(low), 1 if high is None else ndtr(high), shape)
+        levels = rng.uniform(
+            0 if low is None else ndtr(low), 1 if high is None else ndtr(high), shape
+        )
         if np.min(levels) > 0:
             return self.loc + self.scale * sign * np.vectorize(NormalDist().inv_cdf)(levels)
         from scipy.stats import truncnorm  # Beyond 38 sds, the levels themselves underflow.

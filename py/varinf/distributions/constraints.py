@@ -117,7 +117,9 @@ class Vectors(Support):
     def constrain(self, u: Any, shape: Shape) -> tuple[Any, Any]:
         constraint = self._make(shape[-1])
         rows = anp.reshape(u, (-1, constraint.dim))
-        return anp.reshape(constraint.constrain(rows), shape), anp.sum(constraint.log_jacobian(rows))
+        return anp.reshape(constraint.constrain(rows), shape), anp.sum(
+            constraint.log_jacobian(rows)
+        )
 
     def unconstrain(self, value: Array) -> Array:
         return self._make(value.shape[-1]).unconstrain(value.reshape(-1, value.shape[-1])).ravel()

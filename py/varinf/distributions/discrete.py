@@ -108,7 +108,11 @@ def _poisson(rng: np.random.Generator, rate: Array) -> Array:
     """A vague prior gives rates beyond NumPy's integers. There a normal is as good."""
     huge = rate > 1e9
     counts = rng.poisson(np.where(huge, 0, rate))
-    return np.where(huge, np.round(rng.normal(rate, np.sqrt(rate))), counts) if np.any(huge) else counts
+    return (
+        np.where(huge, np.round(rng.normal(rate, np.sqrt(rate))), counts)
+        if np.any(huge)
+        else counts
+    )
 
 
 def _picked(table: Any, index: Any) -> Any:

@@ -29,7 +29,9 @@ class MixtureGeneral(Distribution):
         if not isinstance(self.mixing, Categorical):
             raise ShapeError(f"A mixture's weights must be a Categorical, but are {self.mixing!r}.")
         if (count := self.mixing.support.high + 1) != len(self.components):
-            raise ShapeError(f"A mixture has {count} weights for {len(self.components)} components.")
+            raise ShapeError(
+                f"A mixture has {count} weights for {len(self.components)} components."
+            )
         parts = {f"component {k}": each.batch_shape for k, each in enumerate(self.components)}
         self.batch_shape = self._together({"the weights": self.mixing.batch_shape, **parts})
         self.event_shape = self.components[0].event_shape
@@ -41,12 +43,16 @@ class MixtureGeneral(Distribution):
 
     def _log_prob(self, value: Any) -> Any:
         log_weights = self.mixing.log_probs
-        terms = [each.log_prob(value) + log_weights[..., k] for k, each in enumerate(self.components)]
+        terms = [
+            each.log_prob(value) + log_weights[..., k] for k, each in enumerate(self.components)
+        ]
         zeros = np.zeros(np.broadcast_shapes(*(term.shape for term in terms)))
         return logsumexp(anp.array([term + zeros for term in terms]), 0)[0]
 
     def _draw(self, rng: np.random.Generator, shape: Shape) -> Any:
-        chosen = np.reshape(self.mixing._draw(rng, shape), (1, *shape, *[1] * len(self.event_shape)))
+        chosen = np.reshape(
+            self.mixing._draw(rng, shape), (1, *shape, *[1] * len(self.event_shape))
+        )
         draws = np.array([each._draw(rng, shape) for each in self.components])
         return np.take_along_axis(draws, chosen, axis=0)[0]
 

@@ -102,7 +102,9 @@ def corrected(
             if wanted > MOST_DRAWS:
                 break
             more = _drawn(model, q, int(wanted) - count, rng)
-            pairs = zip((found.u, found.log_p, found.log_t), (more.u, more.log_p, more.log_t), strict=True)
+            pairs = zip(
+                (found.u, found.log_p, found.log_t), (more.u, more.log_p, more.log_t), strict=True
+            )
             found = Weighted(q, *map(np.concatenate, pairs))
         if found.worth >= 1:
             note(found)

@@ -40,12 +40,22 @@ def promising(model: Model, rng: np.random.Generator) -> Array:
     return np.vstack([points[best], default_start(model, None, rng)])
 
 
-def roughly(model: Model, starts: Array, rng: np.random.Generator, note: Note) -> Gaussian | None:
-    """A quick mean-field fit, or `None` if the model is finite at no start."""
-    noise = search_noise(model.dim, False, rng)
-    tops = (region.top for region in climbs(model, starts, noise, False, 0.05 * model.dim, note))
-    best = max(tops, key=lambda top: top.elbo)
-    return best.q if best.elbo > -math.inf else None
+def well_centred(
+    model: Model, rng: np.random.Generator, note: Note = lambda _: False
+) -> tuple[Model, Array]:
+    """The model in free numbers that suit its hierarchy, if it is one, and points to climb from."""
+    with model.recorded():
+        starts = promising(model, rng)
+        if not model.source.is_hierarchy:
+            return model, starts
+        noise = search_noise(model.dim, False, rng)
+        regions = climbs(model, starts[:2], noise, False, 0.05 * model.dim, note)
+        rough = max((region.top for region in regions), key=lambda top: top.elbo)
+        if rough.elbo == -math.inf:
+            return model, starts
+        moved = Model.from_source(model.source.recentred(rough.q, model.gradient))
+    start = moved.source.unconstrain(model.constrain(rough.q.mean[None]))
+    return moved, np.vstack([np.nan_to_num(start), np.zeros_like(start)])
 
 
 def locate(model: Model, starts: Array, rng: np.random.Generator, note: Note) -> Located:

@@ -26,7 +26,9 @@ class Kept:
     def extend(self, moves: int, tell: Callable[[int], None]) -> None:
         """Until there have been this many moves."""
         while self.moves < moves:
-            run = self._walk.draw(self._stride * max(50 // self._stride, 1), lambda n: tell(self.moves + n))
+            run = self._walk.draw(
+                self._stride * max(50 // self._stride, 1), lambda n: tell(self.moves + n)
+            )
             self.moves += run.steps.shape[1]
             self._runs.append(_thinned(run, self._stride))
             if self.moves > MOST_KEPT * self._stride:
@@ -42,7 +44,10 @@ class Kept:
 def _thinned(run: Run, stride: int) -> Run:
     """A draw that is kept answers for the steps and the divergences of those that are not."""
     starts = np.arange(0, run.steps.shape[1], stride)
-    steps, diverging = np.add.reduceat(run.steps, starts, 1), np.maximum.reduceat(run.diverging, starts, 1)
+    steps, diverging = (
+        np.add.reduceat(run.steps, starts, 1),
+        np.maximum.reduceat(run.diverging, starts, 1),
+    )
     return Run(run.positions[:, starts], run.forces, steps, diverging)
 
 
@@ -51,16 +56,17 @@ def sampled(
     homes: Sequence[Gaussian],
     rng: np.random.Generator,
     pace: Pace,
-    note: Callable[[Kept], None],
+    note: Callable[[Kept], None] = lambda _: None,
+    least: int = FIRST_CHECK,
 ) -> Chains:
-    """Chains that start spread over `homes`, with the scale of the first."""
+    """Chains that start spread over `homes`, with the scale of the first, and make `least` moves."""
     starts = spread_over(model, [homes[chain % len(homes)] for chain in range(CHAINS)], rng)
     walk = Walk(model, starts, homes[0].scale, rng)
     warmup = 150 if homes[0].scale.ndim == 2 else 500
     for acceptance in ACCEPTANCES:
         walk.warm_up(warmup, acceptance, lambda done: pace("Warming up", done / warmup))
         note(kept := Kept(walk))
-        moves = FIRST_CHECK
+        moves = least
         while True:
             kept.extend(moves, lambda done, goal=moves: pace("Sampling", done / (1.05 * goal)))
             chains = kept.chains()
@@ -73,5 +79,5 @@ def sampled(
             needed = kept.moves * max(1.15 * SMALLEST_ESS / worth, 1.3)
             if needed > MOST_MOVES and kept.moves >= 1000:
                 return chains
-            moves = int(min(needed, 4 * kept.moves))
+            moves = int(min(needed, 1.4 * kept.moves + 250))
     return chains

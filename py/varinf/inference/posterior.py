@@ -60,7 +60,9 @@ class Posterior(Mapping[str, Array]):
     _diverging: Array | None = None
 
     @classmethod
-    def of(cls, model: Model, z: Array, trusted: bool, method: str, reasons: Any, **more: Any) -> Self:
+    def of(
+        cls, model: Model, z: Array, trusted: bool, method: str, reasons: Any, **more: Any
+    ) -> Self:
         """From constrained draws `(chain, draw, len(names))`."""
         made = cls(trusted, method, reasons, model, model.by_name(z))
         made.log_evidence, made._diverging = more.get("evidence"), more.get("diverging")
@@ -222,4 +224,6 @@ class Posterior(Mapping[str, Array]):
         return draws.reshape(*next(iter(self._unknowns.values())).shape[:2], *draws.shape[1:])
 
     def _columns(self, names: Any) -> Array:
-        return np.hstack([(draws := self[name]).reshape(len(draws), -1) for name in names], dtype=float)
+        return np.hstack(
+            [(draws := self[name]).reshape(len(draws), -1) for name in names], dtype=float
+        )

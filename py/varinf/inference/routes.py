@@ -12,7 +12,7 @@ from varinf.chains import Chains
 from varinf.fixed_draws import Survey
 from varinf.gaussian import Gaussian
 from varinf.inference.correction import Weighted, corrected
-from varinf.inference.locating import locate, promising, roughly
+from varinf.inference.locating import locate, well_centred
 from varinf.inference.long_run import Kept, sampled
 from varinf.inference.posterior import Evidence, Posterior
 from varinf.message import Message
@@ -52,7 +52,7 @@ def infer(
             is wrong.
     """
     require_model(model)
-    if max_seconds is not None and not (np.isscalar(max_seconds) and 0 < max_seconds):  # type: ignore[operator]
+    if max_seconds is not None and not (np.isscalar(max_seconds) and max_seconds > 0):  # type: ignore[operator]
         raise ValueError(f"max_seconds must be above 0, or None, but is {max_seconds!r}.")
     deadline, line = time.monotonic() + (max_seconds or math.inf), FleetingLine()
     pace = Pace(line if progress is True else reporter(progress))
@@ -93,7 +93,8 @@ class _Search:
 
     def run(self) -> Posterior:
         self.pace.expect("Fitting", 0.3)
-        starts = self._recentred(promising(self.model, self.rng))
+        self.model, starts = well_centred(self.given, self.rng, self._note_climb)
+        self.evaluation = self.stack.enter_context(self.model.recorded())
         self.pace.expect("Fitting", 1)
         top, others = locate(self.model, starts, self.rng, self._note_climb)
         self._fall_back_on(q := top.q)
@@ -125,18 +126,6 @@ class _Search:
         method, draws = self._fallback
         return self._posterior(draws()[None], False, method)
 
-    def _recentred(self, starts: Array) -> Array:
-        """Move to free numbers that suit a hierarchy, if the model is one. Gives their starts."""
-        if not self.given.source.is_hierarchy:
-            return starts
-        if (q := roughly(self.given, starts[:2], self.rng, self._note_climb)) is None:
-            return starts
-        model = Model.from_source(self.given.source.recentred(q, self.given.gradient))
-        start = model.source.unconstrain(self.given.constrain(q.mean[None]))
-        self.model, self._elbo = model, -math.inf
-        self.evaluation = self.stack.enter_context(model.recorded())
-        return np.vstack([np.nan_to_num(start), np.zeros_like(start)])
-
     def _fall_back_on(self, q: Gaussian) -> None:
         model, count = self.model, min(DRAWS, max(2**22 // q.dim, 100))
         self._fallback: tuple[str, Callable[[], Array]]
@@ -150,7 +139,10 @@ class _Search:
 
     def _note_weights(self, found: Weighted) -> None:
         if found.worth > 100:
-            self._fallback = "importance", lambda: self.model.constrain(found.resampled(DRAWS, self.rng))
+            self._fallback = (
+                "importance",
+                lambda: self.model.constrain(found.resampled(DRAWS, self.rng)),
+            )
 
     def _note_chains(self, kept: Kept) -> None:
         self.kept = kept

@@ -209,7 +209,9 @@ class ModelFunction(Source):
         slopes, moved = gradient(u), copy(self)
         moved._pulls = {}
         for name, own in zip(self._members, at_each(own_slopes, u), strict=True):
-            theta, whole = (x[:, self.layout.blocks[name].free].reshape(own.shape) for x in (u, slopes))
+            theta, whole = (
+                x[:, self.layout.blocks[name].free].reshape(own.shape) for x in (u, slopes)
+            )
             moved._pulls[name] = Pull.measured(theta, whole - own)
         return moved
 

@@ -79,7 +79,7 @@ def faults(name: str, site: Site, is_judged: Callable[[Any], bool]) -> Iterator[
         is_firm = all(is_judged(getattr(support, end, None)) for end in ("low", "high"))
         if (found := _outside(site.value, support if is_firm else None)) is not None:
             yield Message(
-                'The observation {entry} is {value:g}, but under {distribution} it must be '
+                "The observation {entry} is {value:g}, but under {distribution} it must be "
                 "{allowed}.",
                 entry=name + found[0],
                 value=found[1],

@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from varinf.arrays import Array
 from varinf.constraints import Constraint, Real
 from varinf.errors import ShapeError
+from varinf.gaussian import Gaussian
 from varinf.model.batched import BatchedDensity
 from varinf.model.evaluation import Evaluation, Kind
 from varinf.model.layout import Layout, Parameter
-from varinf.model.source import Source
+from varinf.model.source import Source, drawn_moments
 
 _RECORDED: ContextVar[Mapping["Model", Evaluation]] = ContextVar("recorded")
 P, T = ParamSpec("P"), TypeVar("T")
@@ -110,6 +111,7 @@ class Model:
         if not len(self.names) == len(set(self.names)) == len(self.layout.names):
             raise ValueError(f"Give {len(self.layout.names)} different names, not {names!r}.")
         self._plain = Evaluation(source, record=False)
+        self._view: Callable[[Array], Array] | None = None
 
     def __repr__(self) -> str:
         return f"Model({self.source!r})"
@@ -129,7 +131,27 @@ class Model:
 
     def constrain(self, u: Array) -> Array:
         """The allowed values for free numbers: `(n, dim) → (n, len(names))`."""
-        return self.source.constrain(self._points(u))
+        z = self.source.constrain(self._points(u))
+        return z if self._view is None else self._view(z)
+
+    def showing(self, view: Callable[[Array], Array], names: Sequence[str]) -> Self:
+        """The same posterior, whose fits and draws report `view(z)` under these names, and not z."""
+        shown = self.from_source(self.source)
+        shown.free_names, shown.names, shown._view = self.free_names, list(names), view
+        return shown
+
+    @property
+    def tied(self) -> Array:
+        """For each of the `names`, whether it depends on more than one free number."""
+        if self._view is not None:
+            return np.ones(len(self.names), dtype=bool)
+        blocks = self.layout.blocks.values()
+        sizes = [block.allowed.stop - block.allowed.start for block in blocks]
+        return np.repeat([not block.parameter.elementwise for block in blocks], sizes)
+
+    def moments(self, q: Gaussian) -> Array:
+        """The mean and sd of each of the `names` under q, `(2, len(names))`."""
+        return self.source.moments(q) if self._view is None else drawn_moments(self.constrain, q)
 
     def by_name(self, z: Array) -> dict[str, Array]:
         """Constrained draws `(..., len(names))` as one array for each parameter."""

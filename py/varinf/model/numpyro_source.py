@@ -43,7 +43,9 @@ class NumPyroModel(Source):
     ) -> None:
         self._function, self._inputs = function, (tuple(args), dict(kwargs))
         with jax.enable_x64(True):
-            started = handlers.substitute(handlers.seed(function, 0), substitute_fn=init_to_feasible)
+            started = handlers.substitute(
+                handlers.seed(function, 0), substitute_fn=init_to_feasible
+            )
             trace = handlers.trace(started).get_trace(*args, **kwargs)
             draws = {name: site for name, site in trace.items() if site["type"] == "sample"}
             unknowns = {name: site for name, site in draws.items() if not site["is_observed"]}
@@ -66,7 +68,9 @@ class NumPyroModel(Source):
             for name, site in trace.items()
             if site["type"] == "deterministic"
         }
-        self.normalised = not any(isinstance(_base(s["fn"]), ImproperUniform) for s in draws.values())
+        self.normalised = not any(
+            isinstance(_base(s["fn"]), ImproperUniform) for s in draws.values()
+        )
 
         def density(u: Any) -> Any:
             return -util.potential_energy(function, *self._inputs, self._unravel(u))
@@ -119,7 +123,11 @@ class NumPyroModel(Source):
     def _drawn(
         self, function: Any, z: Array | int, seed: int, args: Any, kwargs: Any, **options: Any
     ) -> dict[str, Array]:
-        given = {"num_samples": z} if isinstance(z, int) else {"posterior_samples": self.layout.split(z)}
+        given = (
+            {"num_samples": z}
+            if isinstance(z, int)
+            else {"posterior_samples": self.layout.split(z)}
+        )
         with jax.enable_x64(True):
             draws = Predictive(function, **given, **options)(jax.random.key(seed), *args, **kwargs)
         return {name: np.asarray(values) for name, values in draws.items() if values.size}

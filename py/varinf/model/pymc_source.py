@@ -33,20 +33,34 @@ class PyMCModel(Source):
             raise ModelError("The model has no unknowns.")
         self._model, start = model, model.initial_point()
         values = [model.rvs_to_values[variable] for variable in model.free_RVs]
-        outputs = [model.logp(), *model.replace_rvs_by_values(model.free_RVs + model.deterministics)]
+        outputs = [
+            model.logp(),
+            *model.replace_rvs_by_values(model.free_RVs + model.deterministics),
+        ]
         (density, *named), u = join_nonshared_inputs(start, outputs, values)
-        slope = pytensor.grad(pymc.pytensorf.rewrite_pregrad(density), u, disconnected_inputs="ignore")
+        slope = pytensor.grad(
+            pymc.pytensorf.rewrite_pregrad(density), u, disconnected_inputs="ignore"
+        )
         self._both, self._named = pymc.compile([u], [density, slope]), pymc.compile([u], named)
 
         sizes = [start[value.name].size for value in values]
         probes = _stacked(map(self._named, nearby(np.ones(sum(sizes)), 2)))
         self.layout = Layout(
-            Parameter(rv.name, pair.shape[1:], size, fixed=fixed_entries(*pair) if pair[0].size > size else None)
+            Parameter(
+                rv.name,
+                pair.shape[1:],
+                size,
+                fixed=fixed_entries(*pair) if pair[0].size > size else None,
+            )
             for rv, size, pair in zip(model.free_RVs, sizes, probes, strict=False)
         )
         derived = zip(model.deterministics, probes[len(sizes) :], strict=True)
         self.derived_shapes = {variable.name: pair.shape[1:] for variable, pair in derived}
-        self.normalised = not any("flat" in rv.owner.op.name.lower() for rv in model.free_RVs if getattr(rv.owner.op, "name", None))
+        self.normalised = not any(
+            "flat" in rv.owner.op.name.lower()
+            for rv in model.free_RVs
+            if getattr(rv.owner.op, "name", None)
+        )
 
     def __repr__(self) -> str:
         return f"PyMC: {', '.join(self.layout.blocks)}"
@@ -77,7 +91,9 @@ class PyMCModel(Source):
 
     def pointwise(self, z: Array) -> dict[str, Array]:
         data = self._model.rvs_to_values
-        return self._by_name(z, self._model.observed_RVs, lambda rv: pymc.logp(rv, data[rv], warn_rvs=False))
+        return self._by_name(
+            z, self._model.observed_RVs, lambda rv: pymc.logp(rv, data[rv], warn_rvs=False)
+        )
 
     def predict(
         self, z: Array | int, seed: int, args: Sequence[Any], kwargs: Mapping[str, Any]
@@ -87,12 +103,16 @@ class PyMCModel(Source):
         wanted = self._model.deterministics + self._model.observed_RVs
         if isinstance(z, int):
             wanted = self._model.free_RVs + wanted
-            draws = _stacked(map(lambda _, f=pymc.compile([], wanted, random_seed=seed): f(), range(z)))
+            draws = _stacked(
+                map(lambda _, f=pymc.compile([], wanted, random_seed=seed): f(), range(z))
+            )
         else:
             draws = self._given(z, wanted, seed)
         return {variable.name: values for variable, values in zip(wanted, draws, strict=True)}
 
-    def _by_name(self, z: Array, variables: list[Any], of: Callable[[Any], Any]) -> dict[str, Array]:
+    def _by_name(
+        self, z: Array, variables: list[Any], of: Callable[[Any], Any]
+    ) -> dict[str, Array]:
         results = self._given(z, list(map(of, variables))) if variables else []
         return {variable.name: values for variable, values in zip(variables, results, strict=True)}
 

@@ -18,6 +18,16 @@ _ONLY_A_DENSITY = (
 )
 
 
+def drawn_moments(constrain: Callable[[Array], Array], q: Gaussian) -> Array:
+    """The mean and sd of each column of `constrain(u)`, from draws u of q."""
+    count = int(np.clip(2**21 // q.dim, 200, 10_000))
+    noise = np.random.default_rng(0).standard_normal((count, q.dim))
+    noise /= np.sqrt(np.mean(noise**2, axis=0))
+    with np.errstate(all="ignore"):  # A failed fit may be wide enough to overflow.
+        z = constrain(q.transform(np.vstack([noise, -noise])))
+        return np.array([z.mean(axis=0), z.std(axis=0)])
+
+
 class Source(ABC):
     """Points u are free numbers `(n, dim)`, and z are the allowed values `(n, len(names))`.
 
@@ -63,12 +73,7 @@ class Source(ABC):
 
     def moments(self, q: Gaussian) -> Array:
         """The mean and sd of z under q, `(2, len(names))`."""
-        count = int(np.clip(2**21 // q.dim, 200, 10_000))
-        noise = np.random.default_rng(0).standard_normal((count, q.dim))
-        noise /= np.sqrt(np.mean(noise**2, axis=0))
-        with np.errstate(all="ignore"):  # A failed fit may be wide enough to overflow.
-            z = self.constrain(q.transform(np.vstack([noise, -noise])))
-            return np.array([z.mean(axis=0), z.std(axis=0)])
+        return drawn_moments(self.constrain, q)
 
     def prior_points(self, count: int, rng: np.random.Generator) -> Array:
         """Up to `count` points u from the prior, or none if it is not known."""

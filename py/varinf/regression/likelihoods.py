@@ -5,7 +5,7 @@ gradient in θ is Σ (y − A′) x and the curvature is Σ A″ x xᵀ.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -58,6 +58,15 @@ def curvature(family: str, x: Array, theta: Array) -> Array:
         _, mean = cumulant(family, rows @ theta)
         total += rows.T * (mean if family == "poisson" else mean * (1 - mean)) @ rows
     return total
+
+
+def triangle(parts: Sequence[Array], centre: Array) -> Array:
+    """R of the QR decomposition of the parts `(N, ...)` side by side, less `centre`."""
+    r = np.zeros((0, len(centre)))
+    for start in range(0, len(parts[0]), BLOCK):
+        rows = np.hstack([part[start : start + BLOCK] for part in parts]) - centre
+        r = np.asarray(np.linalg.qr(np.vstack([r, rows]), mode="r"))
+    return r
 
 
 def peak(

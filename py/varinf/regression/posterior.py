@@ -38,11 +38,13 @@ class Priors:
         slope: The normal prior's sd for the effect of one sd of a predictor or, if it has only two
             values, of the step between them.
         noise: The exponential prior's mean for a linear regression's noise sd.
+        group: The same for the sd among groups of an intercept, or of a slope as measured above.
     """
 
     intercept: float = 2.5
     slope: float = 2.5
     noise: float = 1.0
+    group: float = 1.0
 
     def __post_init__(self) -> None:
         for name, width in vars(self).items():
@@ -85,10 +87,13 @@ class Regression:
         if family != "logistic":
             self.prior_mean[0] = y.mean() if family == "linear" else np.log(y.mean())
 
+    def sampled_rows(self, count: int, seed: int = 0) -> Array:
+        """The indices of up to `count` rows, drawn at random."""
+        return np.sort(np.random.default_rng(seed).permutation(len(self.y))[:count])
+
     def subsample(self, rows: int, seed: int = 0) -> Self:
         """The same regression, with the same priors, on this many rows drawn at random."""
-        kept = np.sort(np.random.default_rng(seed).permutation(len(self.y))[:rows])
-        smaller = copy(self)
+        kept, smaller = self.sampled_rows(rows, seed), copy(self)
         smaller.standard, smaller.y = self.standard[kept], self.y[kept]
         return smaller
 
@@ -128,8 +133,8 @@ class Regression:
     def _linear(self, to_theta: Array, names: Sequence[str] | None) -> Model:
         rows, precision = len(self.y), self.prior_sd**-2
         # With [x y] = QR, |y − xθ| = |r_y − r_x θ|: a small triangle stands in for all the rows.
-        table = np.column_stack([self.standard, self.y - self.prior_mean[0]])
-        r = np.asarray(np.linalg.qr(table, mode="r"))
+        centre = np.append(np.zeros(len(precision)), self.prior_mean[0])
+        r = likelihoods.triangle([self.standard, self.y[:, None]], centre)
         r_x, r_y = r[:, :-1], r[:, -1]
         constant = self._log_prior(to_theta) - rows / 2 * math.log(2 * math.pi)
         constant -= math.log(self.noise_mean)

@@ -37,6 +37,15 @@ def separating_predictors(regression: Regression) -> list[int]:
     return found
 
 
+def separates_order(x: Array, y: Array) -> list[int]:
+    """The columns of x along which an ordinal outcome never falls, or never rises."""
+
+    def is_sorted(column: Array) -> bool:
+        return bool(np.all(np.diff(y[np.lexsort([y, column])]) >= 0))
+
+    return [j for j, column in enumerate(x.T) if is_sorted(column) or is_sorted(-column)]
+
+
 def _separates_alone(family: str, column: Array, y: Array) -> bool:
     zeros, others = column[y == 0], column[y != 0]
     if not (zeros.size and others.size) or (family == "poisson" and np.ptp(others) > 0):

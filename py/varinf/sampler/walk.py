@@ -59,7 +59,9 @@ class Walk:
                 break
             is_dense = self._units.scale.ndim == 2
             change = Gaussian(self._units.mean, rescaling(run.positions, run.forces, is_dense))
-            scale = self._units.scale @ change.scale if is_dense else self._units.scale * change.scale
+            scale = (
+                self._units.scale @ change.scale if is_dense else self._units.scale * change.scale
+            )
             self._units = Gaussian(change.mean, scale)
             if reason := runaway(self.model, Gaussian(self.u[0], scale)):
                 raise DensityError(reason)
@@ -108,7 +110,11 @@ class Walk:
                 path = Trajectory(step_size, rng)
                 point = yield from path.move(point, max_depth)
                 at = index, move
-                run.positions[at], run.steps[at], run.diverging[at] = point.z, path.steps, path.diverged
+                run.positions[at], run.steps[at], run.diverging[at] = (
+                    point.z,
+                    path.steps,
+                    path.diverged,
+                )
                 if target is not None:
                     run.forces[at], accepted = point.force, path.acceptance / path.steps
                     step_size = adjusted_step_size(step_size, accepted, target, move)

@@ -42,6 +42,13 @@ def _rescaled(q: Gaussian, axes: Array | None, log_factors: Array) -> Array:
     return q.scale @ np.linalg.cholesky(axes * np.exp(2 * log_factors) @ axes.T)
 
 
+def promise(here: Survey, log_factors: Array | None = None) -> float:
+    """The nats that a full step would gain, if the posterior were Gaussian."""
+    step = here.to_widths(here.mean_slope)
+    log_factors = _rescaling(here)[1] if log_factors is None else log_factors
+    return float(step @ step / 2 + log_factors @ log_factors)
+
+
 def ask(q: Gaussian, noise: Array) -> Asking[Survey]:
     """`survey`, for work that runs side by side."""
     return surveyed(q, noise, *(yield q.transform(noise)))
@@ -52,12 +59,13 @@ def approach(target: Target, here: Survey, tolerance: float, is_done: Ending = _
     return together([climb(here, tolerance, is_done)], target)[0]
 
 
-def climb(here: Survey, tolerance: float, is_done: Ending = _never) -> Asking[Survey]:
+def climb(
+    here: Survey, tolerance: float, is_done: Ending = _never, most_steps: int = MOST_STEPS
+) -> Asking[Survey]:
     """Climb until a step promises less than `tolerance` nats, no step helps, or it `is_done`."""
-    for _ in range(MOST_STEPS):
-        step = here.to_widths(here.mean_slope)
-        axes, log_factors = _rescaling(here)
-        if step @ step / 2 + log_factors @ log_factors < tolerance or is_done(here):
+    for _ in range(most_steps):
+        step, (axes, log_factors) = here.to_widths(here.mean_slope), _rescaling(here)
+        if promise(here, log_factors) < tolerance or is_done(here):
             break
         q = Gaussian(here.moved_mean(step), _rescaled(here.q, axes, log_factors))
         best = yield from ask(q, here.noise)

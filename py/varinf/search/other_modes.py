@@ -14,6 +14,7 @@ from varinf.search.start import drawn_in
 APART = 1.0  # Two peaks within this many sds are one, whatever lies between them.
 SMALLEST_SHARE = 0.01  # A mode with less mass than this, relative to the known one, is let go.
 _MOST_DENSE = 30  # With so many climbs, measuring correlations soon costs more than it saves.
+_MOST_STEPS = 25  # A longer climb is lost on a plateau, and would hold up all the others.
 
 
 def dispersed_starts(q: Gaussian, rng: np.random.Generator) -> Array:
@@ -49,7 +50,8 @@ def other_regions(
             return bool(np.mean(home.noise_of(here.q.mean[None]) ** 2) < APART)
 
         starts = drawn_in(model, np.vstack([also, dispersed_starts(q, rng)]), q.mean)
-        tops = [uphill, *(top for _, top in climbs(model, starts, noise, full, tolerance, is_home))]
+        far = climbs(model, starts, noise, full, tolerance, is_home, _MOST_STEPS)
+        tops = [uphill, *(region.top for region in far)]
         # A climb's estimate of the mass is rough, so it is given the benefit of the doubt.
         least = min(log_mass, uphill.elbo) + math.log(SMALLEST_SHARE) - 5
         others: list[Survey] = []

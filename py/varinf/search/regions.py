@@ -16,7 +16,7 @@ from varinf.errors import ModelError
 from varinf.fixed_draws import Survey, balanced_noise
 from varinf.model import Model
 from varinf.search.gradient_check import require_right_gradient
-from varinf.search.newton import climb
+from varinf.search.newton import MOST_STEPS, climb
 from varinf.search.propriety import flatness
 from varinf.search.side_by_side import Asking, together
 from varinf.search.start import first_survey, scattered, unusable
@@ -30,11 +30,11 @@ MOST_DIMENSIONS = 2000
 """A method that holds many matrices `(dim, dim)` takes gigabytes and minutes beyond this."""
 
 
-def require_few_dimensions(model: Model, method: str) -> None:
-    if model.dim > MOST_DIMENSIONS:
+def require_few_dimensions(dim: int, method: str) -> None:
+    if dim > MOST_DIMENSIONS:
         raise ModelError(
             f"{method} works with up to {MOST_DIMENSIONS:,} free numbers, but the model has "
-            f"{model.dim:,}. Use infer, nuts or a mean-field fit, which have no such limit."
+            f"{dim:,}. Use infer, nuts or a mean-field fit, which have no such limit."
         )
 
 
@@ -52,6 +52,7 @@ def climbs(
     full: bool,
     tolerance: float,
     is_known: Callable[[Survey], bool] = lambda _: False,
+    most_steps: int = MOST_STEPS,
 ) -> list[Region]:
     """A climb from each start `(n, dim)`, all at once. Each ends early where it `is_known`."""
 
@@ -59,7 +60,7 @@ def climbs(
         first = yield from first_survey(start, noise, full)
         if first.elbo == -math.inf:
             return Region(first, first)
-        return Region(first, (yield from climb(first, tolerance, is_known)))
+        return Region(first, (yield from climb(first, tolerance, is_known, most_steps)))
 
     # A full-rank climb holds several matrices, so only so many can be under way.
     at_once = max(1, 2**21 // noise.size)

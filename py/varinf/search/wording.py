@@ -28,8 +28,8 @@ def why_not_finite(model: Model, point: Array) -> Message:
             "add a little to its diagonal.",
             error=str(error),
         )
-    back = model.source.unconstrain(model.constrain(point[None]))[0]
-    if not np.isfinite(back).all() and np.isfinite(model.constrain(point[None])).all():
+    back = model.source.unconstrain(z := model.source.constrain(point[None]))[0]
+    if not np.isfinite(back).all() and np.isfinite(z).all():
         return Message(
             "There {name} is so near the edge of its range that it rounds to the edge itself. "
             "Give it a prior that puts less weight there.",
@@ -48,7 +48,9 @@ def not_finite(model: Model, q: Gaussian) -> Message:
     with np.errstate(all="ignore"):
         faulty = points[~np.isfinite(model.log_density(points))]
         if not len(faulty):
-            return Message("The log density or its gradient is NaN or infinite at some draws from q.")
+            return Message(
+                "The log density or its gradient is NaN or infinite at some draws from q."
+            )
         return Message(
             "The log density is NaN or infinite at some draws from q, such as {point}. {why}",
             point=describe(model, faulty[0]),

@@ -1,4 +1,5 @@
-"""The lab: from a reader's own table to a verdict on VI, for the page and for `varinf compare`.
+"""The lab: from a reader's own table to verdicts on VI and on the model, for the page and the command.
 
-decoding → parsing → columns → design → analysis → report and export. `session` answers the page.
+`parsing` gives a table, `design` a regression, `fitting` its results, and `reporting` what is said of
+them. `session` answers the page.
 """

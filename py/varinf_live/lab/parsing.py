@@ -1,48 +1,91 @@
-"""From a file to named columns of text."""
+"""From a file to named columns of text, with an account of every line that was left out."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from varinf.message import Message
-from varinf_live.lab.limits import MAX_ROWS, Refusal, listing
-from varinf_live.lab.reading.cells import is_number, key, tidy
-from varinf_live.lab.reading.decoding import decode
-from varinf_live.lab.reading.layout import find_delimiter, find_header, records
+from varinf_live.lab.limits import MAX_ROWS, Refusal, listing, option, require_size
+from varinf_live.lab.reading import records
+from varinf_live.lab.reading.cells import Marks, key, tidy
+from varinf_live.lab.reading.decoding import checked_encoding
+from varinf_live.lab.reading.outline import SAMPLE, Outline, outline
+from varinf_live.lab.reading.records import Record
+from varinf_live.lab.reading.summaries import MOST_AT_AN_END, summary_rows
 
-_SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|totale|sum|summe|gesamt|mean|average|итого|合计|合計|总计|মোট)\s?:?"
-)
+_BLANK = re.compile(r"\s*(?:[-=_*]{3}[-=_*+:\s]*)?")  # Or a drawn rule.
+
+
+@dataclass(frozen=True)
+class Options:
+    """The reader's word on how to read a file. What is left empty is proposed from the file.
+
+    Attributes:
+        header: The line that names the columns. Lines count from 1.
+        missing: Further marks for a missing value.
+        not_missing: Usual marks that are values here.
+        leave_out: Lines to leave out.
+        keep: Lines to bring back.
+    """
+
+    encoding: str = ""
+    sheet: str = ""
+    separator: str = ""
+    header: int = 0
+    missing: Sequence[str] = ()
+    not_missing: Sequence[str] = ()
+    leave_out: Sequence[int] = ()
+    keep: Sequence[int] = ()
+
+
+class LeftOut(NamedTuple):
+    """`why` is "above" the header, a "note", a "summary", or "asked" for by the reader."""
+
+    line: int
+    why: str
+    cells: list[str]
 
 
 @dataclass(eq=False)
 class Sheet:
-    """A table as text. Rows are numbered from 1, below the header, without blank ones."""
+    """A table as text. Rows are numbered from 1, below the header, without those left out."""
 
-    encoding: str
-    delimiter: str
-    header_line: int
-    names: list[str]
+    options: Options
+    """As they were settled. A workbook has a sheet, and no encoding or separator."""
+    sheets: list[str]
+    names: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     """The line of the file on which each row starts."""
-    remarks: list[int] = field(default_factory=list)
-    """Lines below the header that are no rows: comments, footnotes and the header again."""
-    summaries: list[int] = field(default_factory=list)
-    """Lines at the end that are labelled as totals or averages."""
+    left_out: list[LeftOut] = field(default_factory=list)
     packed: list[str] = field(default_factory=list)
     """Each column as one string, since millions of small ones would not fit in a phone."""
+
+    @cached_property
+    def marks(self) -> Marks:
+        return Marks(self.options.missing, self.options.not_missing)
 
     @property
     def code_page(self) -> bool:
         """Whether the encoding is of the kind that can be wrong and still give text."""
-        return not self.encoding.lower().startswith(("ascii", "utf"))
+        return not (self.options.encoding or "utf").lower().startswith(("ascii", "utf"))
 
     def cells(self, name: str, most: int = MAX_ROWS) -> list[str]:
         """A column's first cells, as they were written."""
         count = min(most, len(self.lines))
         return self.packed[self.names.index(name)].split("\0", count)[:count]
+
+    def ends(self, count: int) -> dict[int, list[str]]:
+        """The first and the last `count` rows, by their index."""
+        count, total = min(count, len(self.lines)), len(self.lines)
+        first = zip(*(column.split("\0", count)[:count] for column in self.packed), strict=True)
+        last = zip(*(column.rsplit("\0", count)[-count:] for column in self.packed), strict=True)
+        return {
+            at: list(row) for at, row in chain(enumerate(first), enumerate(last, total - count))
+        }
 
     def find(self, wanted: str) -> str:
         """The name of the column that the reader means, whatever its letter case or spacing."""
@@ -56,18 +99,13 @@ class Sheet:
                 name=wanted,
                 names=listing(twins),
             )
-        elif self.code_page:
-            message = Message(
-                "There is no column “{name}”. The columns are: {names}. If they look wrong, "
-                "choose the encoding (on the command line, --encoding).",
-                name=wanted,
-                names=listing(self.names, 60),
-            )
         else:
             message = Message(
-                "There is no column “{name}”. The columns are: {names}.",
+                "There is no column “{name}”. The columns are: {names}. If they look wrong, choose "
+                "the encoding, the separator or the header row{how}.",
                 name=wanted,
                 names=listing(self.names, 60),
+                how=option("encoding, --separator, --header"),
             )
         raise Refusal(message)
 
@@ -76,82 +114,160 @@ class Sheet:
         return Message("row {row} (line {line} of the file)", row=index + 1, line=self.lines[index])
 
 
-def read(data: bytes, encoding: str = "") -> Sheet:
-    """Read a CSV or TSV file as people save them.
+def read(data: bytes, encoding: str = "", **more: Any) -> Sheet:
+    """Read a CSV, TSV or .xlsx file as people save them. The keywords are the fields of `Options`.
 
     Raises:
         Refusal: If it is no table, is too large, or has a row that does not fit the header.
     """
-    text, encoding = decode(data, encoding)
-    text = text.replace("\0", "\ufffd").removesuffix("\x1a")
-    delimiter = find_delimiter(text)
-    header_line, header = find_header(text, delimiter)
-    sheet = Sheet(encoding, delimiter, header_line, _names(header))
-    rows, parts = _rows(text, sheet, header), []
-    while block := list(islice(rows, 2000)):
-        parts.append(["\0".join(column) for column in zip(*block, strict=True)])
-    sheet.packed = ["\0".join(column) for column in zip(*parts, strict=True)]
-    if not sheet.lines:
-        raise Refusal(Message("The table has a header but no rows. Choose a file with data."))
-    kept = [j for j, name in enumerate(header) if name or sheet.packed[j].strip("\0 ")]
-    sheet.names, sheet.packed = [sheet.names[j] for j in kept], [sheet.packed[j] for j in kept]
-    _drop_summaries(sheet)
+    require_size(len(data))
+    settled = vars(given := Options(encoding, **more)).copy()
+    sheets, rows = _opened(data, given, settled)
+    rows = (row for row in rows if not all(map(_BLANK.fullmatch, row[1])))
+    skipped = set(given.leave_out)
+    sample = list(islice(rows, SAMPLE + given.header))
+    marks = Marks(given.missing, given.not_missing)
+    shape = outline(
+        [row for row in sample if row[0] not in skipped], marks.among_numbers, given.header
+    )
+    sheet = Sheet(Options(**settled | {"header": shape.line}), sheets)
+    if sheets:  # A workbook's rows have no end, so none is too long or too short.
+        width = max(len(cells) for _, cells in sample)
+        shape.header.extend([""] * (width - len(shape.header)))
+    _fill(sheet, _data(sheet, chain(sample, rows), shape), shape.header)
+    _take_out_summaries(sheet, shape)
+    kept = [j for j, name in enumerate(shape.header) if name or sheet.packed[j].strip("\0 ")]
+    names = _distinct(shape.header)
+    sheet.names, sheet.packed = [names[j] for j in kept], [sheet.packed[j] for j in kept]
+    for index, row in enumerate(sheet.left_out):
+        cells = [*row.cells, *[""] * len(names)]
+        sheet.left_out[index] = row._replace(cells=[cells[j] for j in kept])
+    sheet.left_out.sort()
     return sheet
 
 
-def _names(header: list[str]) -> list[str]:
+def sheet_names(data: bytes) -> list[str]:
+    """Those of a workbook, or none for a text."""
+    return list(records.Workbook(data).sheets) if records.is_workbook(data) else []
+
+
+def _opened(data: bytes, given: Options, settled: dict) -> tuple[list[str], Iterator[Record]]:
+    if records.is_workbook(data):
+        book = records.Workbook(data)
+        settled.update(sheet=given.sheet or book.first_table(), encoding="", separator="")
+        if settled["sheet"] not in book.sheets:
+            message = Message(
+                "There is no sheet “{name}”. The sheets are: {names}.",
+                name=given.sheet,
+                names=listing(book.sheets),
+            )
+            raise Refusal(message, "sheet")
+        return list(book.sheets), book.records(settled["sheet"])
+    encoding = checked_encoding(data, given.encoding)
+    separator = given.separator or records.sniffed_separator(records.lines_of(data, encoding))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise Refusal(Message("The separator must be one character, and no quotation mark."))
+    settled.update(sheet="", encoding=encoding, separator=separator)
+    return [], records.text_records(records.lines_of(data, encoding), separator)
+
+
+def _distinct(header: list[str]) -> list[str]:
     """A different name for each column. A blank or repeated one gets its position."""
     counts = Counter(header)
     names = [
         name if name and counts[name] == 1 else f"{name} (#{j})".strip()
         for j, name in enumerate(header, 1)
     ]
-    return names if len(set(names)) == len(names) else _names(names)
+    return names if len(set(names)) == len(names) else _distinct(names)
 
 
-def _rows(text: str, sheet: Sheet, header: list[str]) -> Iterator[list[str]]:
-    width = len(header)
-    least = max(j for j, name in enumerate(header, 1) if name)
-    for line, cells in records(text, sheet.delimiter):
-        if line <= sheet.header_line:
+def _data(sheet: Sheet, rows: Iterator[Record], shape: Outline) -> Iterator[Record]:
+    """The rows of data, each as wide as the header. The others are noted in the sheet."""
+    width, skipped, kept = len(shape.header), set(sheet.options.leave_out), set(sheet.options.keep)
+    least = 0 if sheet.sheets else max((j for j, n in enumerate(shape.header, 1) if n), default=0)
+    edge: list[Record] = []
+    has_begun = False
+    for count, (line, cells) in enumerate(rows):
+        if count > MAX_ROWS + 1000:
+            raise _too_many_rows()
+        if line == shape.line:
             continue
-        first = cells[0].strip()
-        alone = not any(map(str.strip, cells[1:]))
-        remark = (len(cells) == 1 and not is_number(first)) or (
-            first.startswith("#") and (alone or len(cells) != width)
+        kind = "above" if line < shape.line else "asked" if line in skipped else ""
+        kind = kind or ("data" if line in kept else shape.kind(cells, least))
+        if kind == "data" or (kind == "edge" and has_begun):
+            edge.append((line, cells))
+        else:
+            sheet.left_out.append(LeftOut(line, "note" if kind == "edge" else kind, cells))
+        if kind == "data":
+            for at, row in edge:
+                if not sheet.sheets and at not in kept:
+                    _require_width(at, row, shape, least)
+                yield at, row if len(row) == width else (row + [""] * width)[:width]
+            edge, has_begun = [], True
+    sheet.left_out += [LeftOut(line, "note", cells) for line, cells in edge]
+
+
+def _require_width(line: int, cells: list[str], shape: Outline, least: int) -> None:
+    if least <= len(cells) and not any(map(str.strip, cells[len(shape.header) :])):
+        return
+    values = {"line": line, "found": len(cells), "header": shape.line, "wanted": least}
+    if len(cells) < least:
+        message = Message(
+            "Line {line} has only {found} of the {wanted} cells that the header on line {header} "
+            "has. Add the missing cells, or leave that line out{how}.",
+            **values,
+            how=option("leave-out"),
         )
-        if remark or (first == header[0] and [*map(tidy, cells)] == header):
-            sheet.remarks.append(line)
-            continue
-        if len(cells) < least or any(map(str.strip, cells[width:])):
-            raise Refusal(
-                Message(
-                    "Line {line} has {found} cells, but the header on line {header} has {wanted}. "
-                    "Add the missing cells, or put quotes round any that hold the separator.",
-                    line=line,
-                    found=len(cells),
-                    header=sheet.header_line,
-                    wanted=least,
-                )
-            )
-        if len(sheet.lines) == MAX_ROWS:
-            raise Refusal(
-                Message(
-                    "The table is over the limit of {limit:,} rows. Save a random sample of them.",
-                    limit=MAX_ROWS,
-                )
-            )
-        sheet.lines.append(line)
-        yield cells if len(cells) == width else (cells + [""] * width)[:width]
+    else:
+        message = Message(
+            "Line {line} has {found} cells, but the header on line {header} has only {wanted}. Put "
+            "quotes round any cell that holds the separator, choose another separator or header "
+            "row, or leave that line out{how}.",
+            **values,
+            how=option("separator, --header, --leave-out"),
+        )
+    raise Refusal(message)
 
 
-def _drop_summaries(sheet: Sheet) -> None:
-    """Leave out last rows with a label such as Total, unless other rows have it as a value."""
-    while len(sheet.lines) > 1:
-        split = (column.rpartition("\0") for column in sheet.packed)
-        earlier, _, label = next((parts for parts in split if parts[2].strip()), ("", "", ""))
-        label = key(tidy(label))
-        if not _SUMMARY.fullmatch(label) or label in map(str.strip, key(earlier).split("\0")):
-            return
-        sheet.summaries.insert(0, sheet.lines.pop())
-        sheet.packed = [column.rpartition("\0")[0] for column in sheet.packed]
+def _too_many_rows() -> Refusal:
+    message = Message(
+        "The table is over the limit of {limit:,} rows. Save a random sample of them.",
+        limit=MAX_ROWS,
+    )
+    return Refusal(message)
+
+
+def _fill(sheet: Sheet, rows: Iterator[Record], header: list[str]) -> None:
+    parts: list[list[str]] = [[] for _ in header]
+    while block := list(islice(rows, 1 + 100_000 // len(header))):
+        sheet.lines += [line for line, _ in block]
+        for part, column in zip(
+            parts, zip(*(cells for _, cells in block), strict=True), strict=True
+        ):
+            part.append("\0".join(column))
+    if not sheet.lines:
+        raise Refusal(Message("The table has a header but no rows. Choose a file with data."))
+    while parts:
+        sheet.packed.append("\0".join(parts.pop(0)))
+
+
+def _take_out_summaries(sheet: Sheet, shape: Outline) -> None:
+    numeric = [j for j in shape.numeric if j < len(sheet.packed)]
+    ends, own_label = sheet.ends(MOST_AT_AN_END), set()
+    for j, column in enumerate(sheet.packed):
+        for index, row in ends.items():
+            is_label = j not in numeric or not any(map(str.isdigit, row[j]))
+            if is_label and index not in own_label and f"\0{column}\0".count(f"\0{row[j]}\0") == 1:
+                own_label.add(index)
+    columns = (sheet.packed[j].split("\0") for j in numeric)
+    found = summary_rows(len(sheet.lines), columns, own_label)
+    if found := [index for index in found if sheet.lines[index] not in sheet.options.keep]:
+        taken = [LeftOut(sheet.lines.pop(index), "summary", []) for index in reversed(found)]
+        for j, column in enumerate(sheet.packed):
+            cells = column.split("\0")
+            for row, index in zip(taken, reversed(found), strict=True):
+                row.cells.append(cells.pop(index))
+            sheet.packed[j] = "\0".join(cells)
+        sheet.left_out += taken
+    if len(sheet.lines) > MAX_ROWS:
+        raise _too_many_rows()

@@ -1,6 +1,5 @@
 """Changes Pyodide's loader, `pyodide.asm.mjs`: mends slow spots, and adds hooks for snapshots."""
 
-from collections.abc import Iterator
 
 from varinf_site.problems import Problem
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import autograd.numpy as anp
 import numpy as np
-from autograd.numpy import numpy_wrapper
 from autograd.extend import primitive
+from autograd.numpy import numpy_wrapper
 from autograd.numpy.numpy_boxes import ArrayBox
 
 from varinf.arrays import Array

@@ -58,6 +58,8 @@ class Program:
         lines.append(f"return [{', '.join(map(returned, outputs))}]")
         exec("\n ".join(lines), namespace)
         self.run = namespace["run"]
+        # Once it has freed so large a block, glibc stops giving smaller ones back after every call.
+        np.empty(2**21)
         self.batch_size = batch_size(8 * most_alive, 8 * largest)
 
     def __call__(self, points: Array) -> list[Array]:

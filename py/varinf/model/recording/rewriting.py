@@ -7,10 +7,10 @@ from typing import Any
 
 import autograd.numpy as anp
 import numpy as np
-from autograd.numpy import numpy_wrapper
 from autograd import builtins, tracer
 from autograd.core import VJPNode, primitive_vjps
 from autograd.extend import defvjp, primitive
+from autograd.numpy import numpy_wrapper
 
 from varinf.arrays import Array
 from varinf.model.recording.moves import JOINS, MOVES, gather, is_range, scatter
@@ -27,7 +27,9 @@ tracer.register_notrace(VJPNode, determinant_sign)
 defvjp(
     log_determinant,
     lambda _, matrix: (
-        lambda g: anp.reshape(g, (*np.shape(g), 1, 1)) * anp.swapaxes(anp.linalg.inv(matrix), -1, -2)
+        lambda g: (
+            anp.reshape(g, (*np.shape(g), 1, 1)) * anp.swapaxes(anp.linalg.inv(matrix), -1, -2)
+        )
     ),
 )
 

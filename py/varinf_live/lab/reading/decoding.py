@@ -1,9 +1,11 @@
-"""From a file's bytes to its text."""
+"""Which encoding a text file is in."""
+
+import codecs
 
 from charset_normalizer import from_bytes
 
 from varinf.message import Message
-from varinf_live.lab.limits import Refusal, require_size
+from varinf_live.lab.limits import Refusal, option
 
 ENCODINGS = {
     "ascii": "ASCII",
@@ -34,36 +36,29 @@ GUESSES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp12
 """A table of numbers has too few letters to tell one code page from another: given them all, the
 guess takes "niño" for Chinese. The library gives UTF-8 precedence only if ASCII is listed too."""
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 
-
-def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
-    """The text and its encoding, which is guessed unless it is given."""
-    require_size(len(data))
-    if data.startswith(_WORKBOOKS):
-        raise Refusal(
-            Message(
-                "This is a spreadsheet or a zip file, not a text table. "
-                "Open it, save the sheet as CSV, and use that file."
-            )
-        )
+def checked_encoding(data: bytes, encoding: str = "") -> str:
+    """The one given, or else the library's guess, once it is known to read the whole file."""
     if not encoding:
         guess = from_bytes(data, cp_isolation=GUESSES).best()
         if guess is None:
-            raise Refusal(
-                Message(
-                    "The file is not text, or its encoding cannot be guessed. Save it as CSV in "
-                    "UTF-8, or choose the encoding (on the command line, --encoding)."
-                )
+            message = Message(
+                "The file is not text, or its encoding cannot be guessed. Save it as CSV in "
+                "UTF-8, or choose the encoding{how}.",
+                how=option("encoding"),
             )
+            raise Refusal(message, "encoding")
         encoding = guess.encoding
     try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
+        "".encode(encoding)  # Python also has codecs that are not for text.
+        pieces = (data[start : start + 2**20] for start in range(0, len(data), 2**20))
+        for _ in codecs.iterdecode(pieces, encoding):
+            pass
     except (LookupError, UnicodeError) as error:
-        raise Refusal(
-            Message(
-                "The file cannot be read as {encoding}. Choose another encoding, such as utf-8, "
-                "utf-16 or windows-1252.",
-                encoding=ENCODINGS.get(encoding, encoding),
-            )
-        ) from error
+        message = Message(
+            "The file cannot be read as {encoding}. Choose another encoding, such as utf-8, "
+            "utf-16 or windows-1252.",
+            encoding=ENCODINGS.get(encoding, encoding),
+        )
+        raise Refusal(message, "encoding") from error
+    return encoding

@@ -4,9 +4,9 @@ import numpy as np
 
 from varinf.arrays import Array
 from varinf.message import Message
-from varinf_live.lab.limits import listing
+from varinf_live.lab.limits import listing, option
 from varinf_live.lab.parsing import Sheet
-from varinf_live.lab.reading.columns import Column
+from varinf_live.lab.reading.categories import Column
 
 _USUAL = [
     float(digit * repeats + ending)
@@ -38,7 +38,8 @@ def code_cautions(sheet: Sheet, column: Column, rows: Array) -> list[Message]:
         Message(
             "In {name}, {codes} looks like a code for a missing value, but is used as a number. "
             "Rows that hold it: {count:,}, starting with {place}. If it is a code, the estimates "
-            "are wrong: empty those cells and load the file again.",
+            "are wrong: add it to the missing marks{how}.",
+            how=option("missing"),
             name=column.name,
             codes=listing(f"{code:.12g}" for code in np.unique(values[suspect])),
             place=sheet.place(int(rows[suspect][0])),

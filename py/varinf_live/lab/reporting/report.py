@@ -1,4 +1,4 @@
-"""What the lab says, as plain data that the page draws and the command line prints."""
+"""The estimates and the diagnostics, as plain data that the page draws and the command line prints."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,95 +6,41 @@ from typing import Any
 import numpy as np
 
 from varinf.chains import Chains
-from varinf.comparison.verdict import CAVEAT
 from varinf.fit import Fit
 from varinf.message import Message
 from varinf.output.table import number
 from varinf_live.lab.design import Design
 from varinf_live.lab.fitting.analysis import METHODS, Analysis, Result, interval
 from varinf_live.lab.limits import SAMPLER_ROWS
-from varinf_live.lab.parsing import Sheet
-from varinf_live.lab.reading.decoding import ENCODINGS
-
-_LESSONS = {
-    "advi": Message("the lesson on ADVI"),
-    "beyond": Message("the lesson on richer families"),
-    "checking": Message("the lesson on checking"),
-    "kl": Message("the lesson on KL divergence"),
-    "mcmc": Message("the lesson on MCMC"),
-    "mean-field": Message("the lesson on mean field"),
-}
 
 
-def reading(sheet: Sheet) -> list[Message]:
-    """How the file was understood."""
-    notes = [
-        Message(
-            "Read as {encoding}, with {delimiter} between cells and the header on line {line}. "
-            "Rows: {rows:,}. Columns: {columns:,}.",
-            encoding=ENCODINGS.get(sheet.encoding, sheet.encoding),
-            delimiter=Message("tabs") if sheet.delimiter == "\t" else f"“{sheet.delimiter}”",
-            line=sheet.header_line,
-            rows=len(sheet.lines),
-            columns=len(sheet.names),
+def recommended(analysis: Analysis) -> dict[str, Any]:
+    """The one table to take away."""
+    method, result, rows, confirmed = analysis.recommended
+    title = Message(
+        "Recommended estimates: {method}, from {rows:,} rows", method=METHODS[method], rows=rows
+    )
+    note = ""
+    if not confirmed or (analysis.model_check and analysis.model_check.fails):
+        title = Message(
+            "Estimates, not to be relied on: {method}, from {rows:,} rows",
+            method=METHODS[method],
+            rows=rows,
         )
-    ]
-    if sheet.code_page:
-        notes.append(
-            Message("If names look wrong, choose the encoding (on the command line, --encoding).")
+    elif rows < len(analysis.design.rows):
+        note = Message(
+            "VI was not confirmed, so these are from the subsample, and wider than need be."
         )
-    return notes
-
-
-def model_notes(design: Design) -> list[Message]:
-    """What the coefficients mean."""
-    meaning = {
-        "linear": Message(
-            "Linear regression: a slope is the change in {name} for one unit of its predictor.",
-            name=design.outcome,
-        ),
-        "logistic": Message(
-            "Logistic regression: a slope is the change in the log odds of {name} for one unit of "
-            "its predictor.",
-            name=design.outcome,
-        ),
-        "poisson": Message(
-            "Poisson regression: a slope is the change in the log of the mean of {name} for one "
-            "unit of its predictor.",
-            name=design.outcome,
-        ),
-    }[design.regression.family]
-    if design.choices.centre:
-        return [meaning, Message("The intercept is taken with every predictor at its average.")]
-    return [meaning, Message("The intercept is taken with every predictor at 0 or its baseline.")]
-
-
-def priors(design: Design) -> list[Message]:
-    """Each prior in the data's own units."""
-    regression, names = design.regression, design.names
-    notes = [
-        Message(
-            "{name}, with every predictor at its average: normal, mean {mean}, sd {sd}",
-            name=names[0],
-            mean=number(regression.prior_mean[0]),
-            sd=number(regression.prior_sd[0]),
-        )
-    ]
-    for name, sd in zip(names[1:], regression.prior_sd[1:] / regression.x_step, strict=False):
-        notes.append(Message("{name}: normal, mean 0, sd {sd}", name=name, sd=number(sd)))
-    if regression.family == "linear":
-        mean = number(regression.noise_mean)
-        notes.append(Message("{name}: exponential, mean {mean}", name=names[-1], mean=mean))
-    return notes
+    return _table(title, note, analysis.design, {method: result})
 
 
 def estimates(analysis: Analysis) -> list[dict[str, Any]]:
     """One table of estimates, or two if the comparison is of a subsample."""
-    design, rows = analysis.design, len(analysis.design.regression.y)
+    design, rows = analysis.design, len(analysis.design.rows)
     title, note = Message("Estimates from {rows:,} rows", rows=rows), ""
     if not design.subsampled:
         if rows > SAMPLER_ROWS:
-            note = Message("A linear model needs no subsample: all three methods use every row.")
+            note = Message("This model needs no subsample: each method uses every row.")
         return [_table(title, note, design, analysis.compared)]
     tables = [_table(title, note, design, analysis.all_rows)]
     if analysis.compared:
@@ -159,57 +105,15 @@ def _sampler_facts(chains: Chains) -> list[tuple[Message, str]]:
     return [
         (Message("Draws"), "{} × {:,}".format(*chains.draws.shape[:2])),
         (Message("Largest R-hat"), f"{chains.r_hat.max():.3f}"),
-        (Message("Smallest ESS"), f"{chains.ess.min():,.0f}"),
+        (Message("Smallest ESS"), f"{min(chains.ess.min(), chains.tail_ess.min()):,.0f}"),
         (Message("Divergences"), str(chains.divergences)),
     ]
 
 
-def cautions(analysis: Analysis) -> list[Message]:
-    """The design's warnings, and any fit to all the rows that failed, which no verdict covers."""
-    return analysis.design.cautions + [
+def unfinished(analysis: Analysis) -> list[Message]:
+    """Any fit to all the rows that failed, which no verdict covers."""
+    return [
         Message("{method} did not converge on all rows. {why}", method=METHODS[m], why=fit.reason)
         for m, fit in analysis.all_rows.items()
         if isinstance(fit, Fit) and not fit.converged
     ]
-
-
-def verdict(analysis: Analysis) -> dict[str, Any]:
-    """The answer, then each fit's findings with the lessons that explain them."""
-    fits = []
-    for method, comparison in analysis.comparisons.items():
-        findings = [_linked(finding.message, finding.lesson) for finding in comparison.findings]
-        with_intercept = np.abs(comparison.sampler_correlation[0, 1:]).max() > 0.5
-        centring_helps = with_intercept and not analysis.design.choices.centre
-        if method == "mean-field" and centring_helps and not comparison.trusted:
-            advice = Message(
-                "Centring the predictors (on the command line, --centre) removes much of their "
-                "correlation with the intercept, and may mend this."
-            )
-            findings.append(_linked(advice, "mean-field"))
-        fits.append(
-            {
-                "method": method,
-                "label": METHODS[method],
-                "trusted": comparison.trusted,
-                "headline": comparison.headline,
-                "findings": findings,
-            }
-        )
-    return {"answer": _answer(analysis), "fits": fits, "caveat": _linked(CAVEAT, "checking")}
-
-
-def _answer(analysis: Analysis) -> Message:
-    mean_field, full_rank = analysis.comparisons.values()
-    if not full_rank.sampler_trusted:
-        return Message("Neither fit is confirmed, because the sampler itself is unreliable here.")
-    if mean_field.trusted and full_rank.trusted:
-        return Message("You can trust VI here: both fits agree with the sampler.")
-    if full_rank.trusted:
-        return Message("Trust full-rank VI here, but not mean-field VI.")
-    if mean_field.trusted:
-        return Message("Trust mean-field VI here, but not full-rank VI.")
-    return Message("Trust neither VI fit here. Use the sampler's estimates.")
-
-
-def _linked(message: Message, lesson: str) -> dict[str, str]:
-    return {"text": message, "lesson": lesson, "link": Message("See {it}.", it=_LESSONS[lesson])}
