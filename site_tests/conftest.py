@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_terminal_summary(terminalreporter):
     if not POSTERIORS.is_dir():
         terminalreporter.write_line(
-            "Left out the tests against reference posteriors: ../shared/posteriors is missing.",
+            "Left out the tests against reference posteriors and tables: ../shared is missing.",
             yellow=True,
         )
 

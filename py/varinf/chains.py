@@ -70,6 +70,11 @@ class Chains:
         return self._each(convergence.mcse)
 
     @cached_property
+    def sd_noise(self) -> Array:
+        """The Monte Carlo error of each sd, as a share of it."""
+        return self._each(convergence.sd_noise)
+
+    @cached_property
     def r_hat(self) -> Array:
         """Rank-normalised split R-hat. It is NaN for a parameter that never moved."""
         return self._each(convergence.r_hat)

@@ -55,6 +55,12 @@ def mcse(draws: ArrayLike) -> float:
     return float(np.std(np.asarray(draws), ddof=1)) / math.sqrt(_effective_size(halves))
 
 
+def sd_noise(draws: Array) -> float:
+    """The Monte Carlo error of the sd of one quantity's draws `(chain, draw)`, relative to it."""
+    squares = (draws - draws.mean()) ** 2
+    return mcse(squares) / (2 * squares.mean())
+
+
 def _halves(draws: ArrayLike) -> Array:
     chains = np.atleast_2d(np.asarray(draws, dtype=float))
     if chains.ndim != 2 or len(chains) == 0 or chains.shape[1] < 4:

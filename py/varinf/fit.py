@@ -70,7 +70,7 @@ class Fit:
 
     @cached_property
     def weights_verdict(self) -> Message:
-        """What the fit's own importance weights say of it. They cannot see a mode that it misses."""
+        """What the fit's own importance weights say of it. They cannot see a missed mode."""
         log_weights = self.log_weights(count := int(np.clip(2**22 // self.q.dim, 500, 2000)))
         log_weights = np.where(np.isfinite(log_weights), log_weights, -np.inf)
         share, k = effective_draws(log_weights) / count, pareto_k(log_weights)

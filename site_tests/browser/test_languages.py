@@ -5,10 +5,10 @@ from playwright.sync_api import expect
 
 from site_tests.support.course import PROJECT
 from varinf_site.languages import read_catalogues
-
-NAMES, TRANSLATED = PROJECT.settings.languages, PROJECT.settings.translated
 from varinf_site.lessons.course import read_page
 from varinf_site.pages.navigation import title_of
+
+NAMES, TRANSLATED = PROJECT.settings.languages, PROJECT.settings.translated
 
 WORDS = read_catalogues(PROJECT)
 

@@ -26,7 +26,12 @@ def test_the_report_is_the_same_for_a_table_saved_another_way(tmp_path):
     clean, saved = varinf_compare(PENGUINS, *model), varinf_compare(other, *model, "--csv", results)
     assert (clean.returncode, saved.returncode) == (0, 0)
     assert clean.stdout == saved.stdout
-    for part in ("Rows used: 342 of 344", "species: Gentoo", "Verdict: Trust full-rank VI"):
+    for part in (
+        "Rows used: 342 of 344",
+        "species: Gentoo",
+        "Trust full-rank VI here",
+        "Recommended",
+    ):
         assert part in clean.stdout
     assert "NUTS" in clean.stderr
     assert len(results.read_text(encoding="utf-8").splitlines()) == 1 + 3 * 5
@@ -38,6 +43,8 @@ def test_the_report_is_the_same_for_a_table_saved_another_way(tmp_path):
         ("absent.csv", [], "No such file"),
         ("table.csv", ["wingspan"], "no column “wingspan”"),
         ("table.csv", ["--csv", "table.csv"], "would overwrite"),
+        ("table.csv", ["--formula", "sex ~ year"], "either --outcome"),
+        ("table.csv", ["--separator", "tab"], "Choose another separator (--separator)"),
         ("huge.csv", [], "limit of 100 MB"),
     ],
 )
@@ -54,5 +61,13 @@ def test_an_error_is_one_line_and_a_failing_exit(tmp_path, monkeypatch, file, mo
 
 def test_the_default_priors_are_the_library_s():
     options = inspect.signature(compare).parameters
-    for name in ("intercept_prior", "slope_prior", "noise_prior"):
+    for name in ("intercept_prior", "slope_prior", "noise_prior", "group_prior"):
         assert options[name].default == getattr(Choices, name)
+
+
+@pytest.mark.slow
+def test_a_formula_and_the_options_for_reading():
+    formula = "body_mass_g ~ flipper_length_mm * sex + (1 | species)"
+    done = varinf_compare(PENGUINS, "--formula", formula, "--leave-out", 2, "--missing", 181)
+    for part in "flipper_length_mm × sex: male", "(sd of intercept by species)", "you left out: 2":
+        assert part in done.stdout, done.stderr

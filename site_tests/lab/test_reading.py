@@ -2,8 +2,10 @@
 
 import csv
 import io
+from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +53,19 @@ VARIANTS = {
     "one name in Chinese": CLEAN.replace("Graz", "敷枷毙诧敷枷"),
     "decomposed accent": CLEAN.replace("ö", "o\u0308"),
     "total row": f"{CLEAN}Total,146.55,36480,,29.4\n",
+    "total with no label": f"{CLEAN},146.55,36480,,29.4\n",
+    "total first": f"{HEADER}\nКогда,146.55,36480,,29.4\n{BODY}",
+    "total in the middle": CLEAN.replace("Linz", "all,146.55,36480,,29.4\nLinz"),
+    "mean and sd": f"{CLEAN}Ø,24.43,5211.4,,4.2\ns,17.92,7512.0,,1.13\n",
+    "total over a padded footnote": f"{CLEAN}Σ,146.55,36480,,29.4\n,,,,\nSource: us,,,,\n",
+    "footnote with a comma": f"{CLEAN}Source: us, them\n",
+    "units row": f"{HEADER}\n,cm,EUR,,kg\n{BODY}",
+    "further headers": f'{HEADER}\nWhere?,How tall?,"Pay,\nnet",In?,Mass?\na,b,c,d,e\n{BODY}',
+    "R's row labels": CLEAN.removeprefix("town,"),
+    "punctuation for missing": CLEAN.replace("NA", ".."),
+    "Eurostat's colon": CLEAN.replace("NA", ": "),
+    "a row's worth of commas in a cell": CLEAN.replace("Graz", '"Graz\na, b, c, d, e, f"'),
+    "a very long cell": CLEAN.replace("Chur", "x" * 131_073),
     "comment and footnote": f"{HEADER}\n# checked\n{BODY}Source: the survey\n",
     "line break in a cell": CLEAN.replace("Graz", '"Graz\nSüd"'),
 }
@@ -67,7 +82,7 @@ def design(table, outcome="mass", predictors=("größe", "income", "member"), **
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_variant_gives_the_clean_numbers(name):
     found = design(VARIANTS[name])
-    regression = found.regression
+    regression = found.specification.base
     x = regression.standard[:, 1:] * regression.x_step + regression.x_mean
     assert found.names == ["(intercept)", "größe", "income", "member: yes", "(noise sd)"]
     assert x[:, 0] == pytest.approx([39.1, -4.25, 40.5, 36.7, 12, 22.5])
@@ -88,16 +103,16 @@ REFUSED = {
     "empty": ("", "empty"),
     "header only": (HEADER, "no rows"),
     "no header": (BODY, "Line 1 holds numbers"),
-    "workbook": (b"PK\x03\x04" + bytes(40), "save the sheet as CSV"),
+    "workbook": (b"PK\x03\x04" + bytes(40), "damaged workbook"),
+    "JSON": ('[\n  {"mass": 1, "income": 2},\n  {"mass": 3, "income": 4}\n]', "This is JSON"),
+    "endless line": ("a," * 1_000_001, "Line 1 is over the limit"),
     "one column": (CLEAN.replace(",", " "), "Only one column"),
     "stray word": (CLEAN.replace("980", "lots"), r"income, row 2 \(line 3 .* “lots”"),
     "infinity": (CLEAN.replace("980", "1e999"), "“1e999”"),
     "underscore": (CLEAN.replace("980", "9_80"), "“9_80”"),
-    "units row": (f"{HEADER}\n,cm,EUR,,kg\n{BODY}", "row 1 .* “kg”"),
     "mixed marks": (CLEAN.replace("40.5", '"40,5"'), "“40,5”.*decimal mark"),
-    "extra cell": (CLEAN.replace("40.5", "40,5"), "Line 4 has 6 cells"),
-    "short row": (CLEAN.replace("40.5,", ""), "Line 4 has 4 cells"),
-    "unnamed row labels": (CLEAN.removeprefix("town,"), "Line 2 has 5 cells"),
+    "extra cell": (CLEAN.replace("40.5", "40,5"), "Line 4 has 6 cells, .* Put quotes"),
+    "short row": (CLEAN.replace("40.5,", ""), "Line 4 has only 4 of the 5 cells"),
     "open quote": (CLEAN.replace(",4.1", ',"4.1'), "Line 3 opens a quotation mark"),
     "repeated name": (CLEAN.replace("town", "mass"), r"More than one .* mass \(#1\), mass \(#5\)"),
     "unknown name": (CLEAN.replace("income", "pay"), "no column “income”.*pay"),
@@ -147,9 +162,82 @@ def test_notes_as_wide_as_a_narrow_table_are_not_its_header():
     assert read(f"Source,a survey\n\n{two_columns(*'123456')}".encode()).names == ["x", "y"]
 
 
-def test_an_unlabelled_total_is_refused():
-    with pytest.raises(Refusal, match=r"line 9 .* sum of the rows"):
-        design(f"{CLEAN},146.55,36480,,29.4\n", predictors=["größe", "income"])
+def test_the_reader_has_the_last_word():
+    table = f"Survey\n{CLEAN}Total,146.55,36480,,29.4\n".encode()
+    assert [(row.line, row.why) for row in read(table).left_out] == [(1, "above"), (10, "summary")]
+    assert read(table, keep=[10], leave_out=[3, 4]).lines == [5, 6, 7, 8, 9, 10]
+    assert read(table, header=3).names[:2] == ["Köln", "39.1"]
+    assert read(CLEAN.replace(",", " ").encode(), separator=" ").names[-1] == "mass"
+    assert np.isnan(read_column(read(table, missing=["980.0"]), "income").values[1])
+    ragged = CLEAN.replace("40.5", "40,5").encode()
+    assert len(read(ragged, leave_out=[4]).lines) == 6
+
+
+def test_years_name_columns_under_a_preamble():
+    rows = "".join(f'"Land {i}","L{i}","{i}.5","{i * i}.25",\n' for i in range(9))
+    sheet = read(
+        f'"Source","Bank",\n\n"Updated","2026",\n\n"Name","Code","1990","2010",\n{rows}'.encode()
+    )
+    assert sheet.names == ["Name", "Code", "1990", "2010"] and len(sheet.lines) == 9
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 10**6), st.integers(8, 60), st.sampled_from([2, 5, 30]), st.integers(1, 3))
+def test_a_total_of_small_whole_numbers_is_left_out_and_no_ordinary_row_is(seed, rows, top, width):
+    values = np.random.default_rng(seed).integers(1, top + 1, (rows, width))
+
+    def left_out(table):
+        lines = ("g," + ",".join(map(str, row)) for row in table)
+        text = "\n".join([",".join("abcd"[: width + 1]), *lines])
+        return [row.line for row in read(text.encode()).left_out]
+
+    assert left_out(values) == []
+    if rows >= 30 and width > 1:
+        assert left_out([*values, values.sum(axis=0)]) == [rows + 2]
+
+
+def test_a_dash_among_words_is_never_the_baseline_and_is_pointed_out():
+    found = read_column(read(two_columns("-", "north", "south", "-").encode()), "x")
+    assert found.levels == ["north", "south", "-"] and "“-” is a category" in found.notes[0]
+
+
+def test_letter_case_in_a_short_code_is_asked_about():
+    sheet = read(two_columns("AA", "Aa", "aa", "BB").encode())
+    with pytest.raises(Refusal, match="differ only in letter case: AA, Aa, aa"):
+        read_column(sheet, "x")
+    assert read_column(sheet, "x", letter_case="different").levels == ["AA", "Aa", "BB", "aa"]
+    assert read_column(sheet, "x", letter_case="same").levels == ["AA", "BB"]
+
+
+def test_a_workbook_is_read_from_its_first_table_or_a_chosen_sheet():
+    book = openpyxl.Workbook()
+    book.active.append(["About these data"])
+    for name, factor in ("raw", 1), ("doubled", 2):
+        sheet = book.create_sheet(name)
+        for row in [
+            ["Title"],
+            [],
+            [None, "x", 2020],
+            *([None, factor * 1.125 * i, i % 3] for i in range(9)),
+        ]:
+            sheet.append(row)
+    book.save(data := io.BytesIO())
+    for chosen, second in ("", 1.125), ("doubled", 2.25):
+        table = read(data.getvalue(), sheet=chosen)
+        assert table.names == ["x", "2020"] and read_column(table, "x").values[1] == second
+    with pytest.raises(Refusal, match="The sheets are: Sheet, raw, doubled"):
+        read(data.getvalue(), sheet="absent")
+
+
+@pytest.mark.parametrize("name", ["en.csv", "de.csv", "en.xlsx", "de.xlsx"])
+def test_files_that_libreoffice_wrote(name):
+    sheet = read((Path(__file__).parent / "libreoffice" / name).read_bytes())
+    assert sheet.names == ["shop", "région", "adverts", "sales"]
+    assert [row.why for row in sheet.left_out] == ["above", "summary", "summary", "summary", "note"]
+    steps = np.arange(1, 13)
+    assert read_column(sheet, "adverts").values == pytest.approx(steps * 3.25)
+    assert read_column(sheet, "sales").values == pytest.approx(900 + steps * 41.5 + steps**2 % 7)
+    assert read_column(sheet, "région").levels == ["north, upper", "Süd"]
 
 
 def test_a_copy_of_a_column_is_refused():
@@ -182,19 +270,24 @@ def test_limits_are_named():
         (["No", "yes", "NO", "Y", "no"], "logistic", "1 for “yes” (2 rows) and 0 for “no”"),
         (["m", "f", "f", "m", "m"], "logistic", "1 for “m” (3 rows)"),
         (["2", "1", "1", "2", "1"], "logistic", "1 for “2” (2 rows)"),
-        (["0", "3", "1", "9", "2"], "poisson", "from 0 to 9"),
+        (["0", "3", "1", "4", "2"], "poisson", "from 0 to 4"),
         (["3750", "3800", "3250", "4000", "3100"], "linear", "from 3100 to 4000"),
     ],
 )
 def test_the_outcome_suggests_the_family_and_its_coding_is_told(cells, family, coding):
     found = design(two_columns(*cells), "x", ["y"])
-    assert found.regression.family == family
+    assert found.specification.family == family
     assert coding in found.notes[1]
 
 
 def test_an_outcome_that_does_not_suit_the_family_is_refused():
+    three = two_columns("yes", "no", "maybe", "yes", "no")
     with pytest.raises(Refusal, match="“maybe” in row 3"):
-        design(two_columns("yes", "no", "maybe", "yes", "no"), "x", ["y"])
+        design(three, "x", ["y"], family="logistic")
+    with pytest.raises(Refusal, match="maybe, no, yes. If they have an order"):
+        design(three, "x", ["y"])
+    ranked = design(three, "x", ["y"], order=["No", "maybe", "yes"]).specification
+    assert (ranked.categories, list(ranked.y)) == (["no", "maybe", "yes"], [2, 0, 1, 2, 0])
     with pytest.raises(Refusal, match=r"needs counts, but in mass, row 1 .* 3\.5"):
         design(CLEAN, family="poisson")
 
@@ -211,7 +304,7 @@ def test_numbers_survive_any_delimiter_and_decimal_mark(rows, delimiter, decimal
         [repr(v).replace(".", "." if decimal == "point" else ",") for v in row] for row in rows
     ]
     csv.writer(text, delimiter=delimiter).writerows([["ওজন", "身高", "c"], *cells])
-    sheet = read(text.getvalue().encode())
+    sheet = read(text.getvalue().encode(), separator=delimiter, keep=range(20))
     found = [read_column(sheet, name, decimal).values for name in ("ওজন", "身高", "c")]
     assert np.transpose(found).tolist() == [list(row) for row in rows]
 
@@ -224,7 +317,7 @@ def test_any_text_is_read_or_refused(text, header):
     except Refusal as refusal:
         assert refusal.message.endswith(".")
     else:
-        assert np.isfinite(found.regression.standard).all()
+        assert np.isfinite(found.specification.base.standard).all()
 
 
 @pytest.mark.parametrize("name", ["niño", "Température °C", "prix €", "São Paulo", "høyde"])

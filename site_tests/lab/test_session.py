@@ -1,39 +1,14 @@
 """The lab from end to end, through the door that the page uses."""
 
-import base64
-import csv
-import io
-import json
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from varinf_live import service
+from site_tests.support.lab_session import as_table, ask, column, saved
 from varinf_live.lab.session import EXAMPLES
-
-
-def ask(action, name, table=None, **choices):
-    events = []
-    data = table and base64.b64encode(table.encode()).decode()
-    params = {"action": action, "name": name, "data": data, "choices": choices}
-    request = json.dumps({"method": "lab", "params": params})
-    return json.loads(service.handle(request, lambda e: events.append(json.loads(e)))), events
-
-
-def as_table(columns):
-    text = io.StringIO()
-    csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
-    return text.getvalue()
-
-
-def saved(result):
-    return list(csv.DictReader(io.StringIO(result["csv"].removeprefix("\ufeff"))))
-
-
-def column(result, method, name):
-    return np.array([float(row[name]) for row in saved(result) if row["method"] == method])
 
 
 def test_wells_match_maximum_likelihood_and_each_fit_is_shown_as_it_ends():
@@ -73,7 +48,8 @@ def test_a_narrow_prior_shrinks_the_slope_and_an_impossible_one_is_refused():
     assert column(result, "nuts", "mean")[1] < 5
     for width in (0, None):
         answer, _ = ask("plan", "penguins.csv", **EXAMPLES["penguins.csv"], slope_prior=width)
-        assert "from 0.01 to 100" in answer["problem"]
+        assert "the slopes must be a number from 0.01 to 100" in answer["problem"]
+        assert answer["field"] == "slope_prior"
 
 
 def test_a_large_table_is_compared_on_a_subsample_and_says_so():
@@ -87,17 +63,18 @@ def test_a_large_table_is_compared_on_a_subsample_and_says_so():
     whole, part = slopes["full-rank", "20000"], slopes["full-rank", "5000"]
     assert float(whole["mean"]) == pytest.approx(0.3, abs=0.02)
     assert float(part["sd"]) / float(whole["sd"]) == pytest.approx(2, rel=0.1)
-    assert (whole["trusted"], part["trusted"]) == ("unchecked", "yes")
+    assert (whole["trusted"], part["trusted"], whole["recommended"]) == ("unchecked", "yes", "yes")
 
 
 def test_separation_and_overdispersion_are_reported():
     x = np.arange(30)
     table = as_table({"dose": x, "y": 1 * (x > 12), "count": x % 3 * 40})
     result, _ = ask("run", "t.csv", table, outcome="y", predictors=["dose"])
-    assert result["cautions"][0].startswith("Perfect separation")
-    assert "from dose," in result["cautions"][0]
-    plan, _ = ask("plan", "t.csv", table, outcome="count", predictors=["dose"])
-    assert "times as much as a Poisson model allows" in plan["cautions"][0]
+    assert result["headline"].startswith("Do not rely on these estimates. Perfect separation")
+    assert "from dose," in result["model"]["findings"][0]
+    result, _ = ask("run", "t.csv", table, outcome="count", predictors=["dose"], family="poisson")
+    assert "times as much as the model allows" in result["headline"]
+    assert not re.search(r"(?<!not )trust", result["headline"] + result["verdict"]["answer"], re.I)
 
 
 def test_names_stay_text_in_the_csv_and_in_a_script_that_repeats_the_result(tmp_path):
@@ -114,12 +91,22 @@ def test_names_stay_text_in_the_csv_and_in_a_script_that_repeats_the_result(tmp_
     command = [sys.executable, "-X", "utf8", tmp_path / "varinf_lab.py"]
     printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     assert "ran" not in printed.splitlines()
-    mean_field, _, sampler = result["estimates"][0]["groups"][1]["rows"]
-    row = next(line for line in printed.splitlines() if line.startswith("=1+1  ")).split()
-    assert row[1:5] == [mean_field["mean"], sampler["mean"], mean_field["sd"], sampler["sd"]]
+    [shown] = result["recommended"]["groups"][1]["rows"]
+    lines = printed.partition("Recommended")[2].splitlines()
+    row = next(line for line in lines if line.startswith("=1+1  ")).split()
+    assert row[2:] == [shown["mean"], shown["sd"], *shown["interval"].split()]
+    own = next(line for line in lines if line.startswith("slopes[0]")).split()
+    assert float(own[1]) == pytest.approx(float(shown["mean"]), abs=0.2 * float(shown["sd"]))
+    assert "def regression(" in result["script"] and "Trusted: draws" in printed
 
 
 def test_a_file_that_cannot_be_read_still_gets_the_encodings_to_pick_from():
     answer, _ = ask("read", "notes.txt", "just words")
     assert "Only one column" in answer["problem"]
     assert ["cp1252", "Windows-1252"] in answer["encodings"]
+
+
+def test_the_page_is_never_told_of_a_command_line_option():
+    table = as_table({"x": ["1,234", "2,500", "17", "3"], "y": [1, 5, 2, 7]})
+    answer, _ = ask("plan", "t.csv", table, outcome="y", predictors=["x"])
+    assert answer["problem"].endswith("Choose the decimal mark.")

@@ -1,17 +1,30 @@
-"""The examples in the guide to the library run, and fit the line that they describe."""
+"""The examples in the guides to the library run, and give what they describe."""
 
 import re
-from pathlib import Path
 
 import numpy as np
+import pytest
 
-GUIDE = Path(__file__).parents[2] / "docs" / "manual" / "library.md"
+from site_tests.support.course import PROJECT
+from varinf import infer
 
 
-def test_the_examples_run_as_one_script():
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)), names)
+def run(page):
+    names, text = {}, (PROJECT.docs / "manual" / page).read_text(encoding="utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), names)
+    return names
+
+
+@pytest.mark.slow
+def test_the_guide_runs_as_one_script():
+    names = run("library.md")
+    assert names["posterior"]["mu"].mean() == pytest.approx(4.4, abs=0.4)
+    assert names["replicas"].shape == names["precise"].shape == (4000, 8)
+    assert names["fit"].converged and names["quick"].converged and names["comparison"].verdict
+
+
+def test_the_batched_densities_fit_their_line():
+    names = run("densities.md")
     least_squares = np.polyfit(names["x"], names["y"], 1)[::-1]
-    assert names["fit"].converged and names["quick"].converged
-    np.testing.assert_allclose(names["fit"].mean[:2], least_squares, atol=0.02)
-    np.testing.assert_allclose(names["chains"].mean[:2], least_squares, atol=0.05)
+    for model in names["line"], names["model"]:
+        np.testing.assert_allclose(infer(model).mean[:2], least_squares, atol=0.06)

@@ -29,7 +29,7 @@ def reusing_a_buffer(x):
     buffer, total = numpy.zeros(20), 0.0
     for step in range(3):
         buffer[step] = step + 1.0
-        total = total + np.sum(buffer * x[step, ROWS])
+        total = total + np.sum(np.tanh(buffer + x[step, ROWS]))
     return x + total
 
 

@@ -15,6 +15,9 @@ import type { Finished, Plan, Problem, Reading, RunEvent, Source } from "./types
 
 export function mountLab(element: HTMLElement): void {
   new Lab(element);
+  // Leaving the page would lose the table, so the help around it opens beside it.
+  for (const link of element.closest("article")?.querySelectorAll("a") ?? [])
+    if (link.pathname !== location.pathname) link.target = "_blank";
 }
 
 /** A step's line of progress, and its place for a problem. */
@@ -31,8 +34,16 @@ class Messages {
 
 class Lab {
   private readonly said = { table: new Messages(), model: new Messages(), run: new Messages() };
-  private readonly table = new TableStep(this.said.table.element, (source) => this.open(source));
-  private readonly model = new ModelStep(this.said.model.element, () => this.plan());
+  private readonly table = new TableStep(
+    this.said.table.element,
+    (source) => this.open(source),
+    () => this.read(),
+  );
+  private readonly model = new ModelStep(
+    this.said.model.element,
+    () => this.plan(),
+    (mark) => this.table.controls.keepMark(mark),
+  );
   private readonly runButton = button("run", t("Run the comparison"), () => this.run());
   private readonly stopButton = button("stop", t("Stop"), () => this.stop());
   private readonly progress = make("progress", { hidden: true });
@@ -43,6 +54,7 @@ class Lab {
     this.said.run.element,
     this.output,
   );
+  private readonly blame = box("problem");
   private source?: Source;
   /** Counts what the reader has done, so that an answer can tell whether it is still wanted. */
   private changes = 0;
@@ -54,8 +66,6 @@ class Lab {
     this.output.dataset.output = "";
     this.said.run.status.dataset.status = "";
     this.progress.setAttribute("aria-label", t("Progress"));
-    this.table.encoding.onchange = () => this.read(true);
-    this.table.decimal.onchange = () => this.model.element.hidden || this.plan();
     element.classList.add("vi-lab");
     element.replaceChildren(this.table.element, this.model.element, this.runStep);
     this.showSteps(false);
@@ -65,6 +75,7 @@ class Lab {
   private async open(chosen: File | Source): Promise<void> {
     const change = this.change();
     this.table.clear();
+    this.model.forget();
     this.showSteps(false);
     const refusal = chosen instanceof File && tooLarge(chosen);
     if (refusal) return this.fail(this.said.table, refusal);
@@ -74,19 +85,18 @@ class Lab {
     if (!source)
       return this.fail(this.said.table, t("The file could not be opened. Choose it again."));
     this.source = source;
-    await this.read(false);
+    await this.read();
   }
 
-  private async read(again: boolean): Promise<void> {
+  private async read(): Promise<void> {
     const change = this.change();
-    this.showSteps(false);
-    const reading = await this.ask<Reading>("read", this.said.table, () => this.read(again));
+    const reading = await this.ask<Reading>("read", this.said.table, () => this.read());
     if (!reading || change !== this.changes) return;
     this.table.show(this.source?.name ?? "", reading);
-    if ("problem" in reading) return this.fail(this.said.table, reading.problem);
+    this.showSteps(!("problem" in reading));
+    if ("problem" in reading) return this.refuse(this.said.table, reading);
     this.said.table.say();
-    this.model.offer(reading, again);
-    this.showSteps(true);
+    this.model.offer(reading);
     announce(reading.reading.join(" "));
     this.plan();
   }
@@ -96,8 +106,7 @@ class Lab {
     const change = this.change();
     this.planning = Promise.resolve(this.planning).then(async () => {
       if (change !== this.changes) return;
-      const { outcome, predictors } = this.model.choices;
-      if (!outcome || !predictors.length) {
+      if (!this.model.isComplete) {
         this.model.show();
         this.said.model.say(t("Choose an outcome and at least one predictor."));
         return this.setState("idle");
@@ -105,7 +114,7 @@ class Lab {
       const plan = await this.ask<Plan | Problem>("plan", this.said.model, () => this.plan());
       if (!plan || change !== this.changes) return;
       this.model.show("problem" in plan ? undefined : plan);
-      if ("problem" in plan) return this.fail(this.said.model, plan.problem);
+      if ("problem" in plan) return this.refuse(this.said.model, plan);
       this.said.model.say();
       announce([plan.notes[0], ...plan.cautions].join(" "));
       if (!this.running) this.setState("idle");
@@ -113,9 +122,8 @@ class Lab {
   }
 
   private async run(): Promise<void> {
-    const { outcome, predictors } = this.model.choices;
     const said = this.said.run;
-    if (!outcome || !predictors.length) {
+    if (!this.model.isComplete) {
       return this.fail(said, t("Choose an outcome and at least one predictor."));
     }
     const running = new AbortController();
@@ -137,10 +145,10 @@ class Lab {
     });
     if (!result || running.signal.aborted) return;
     this.running = undefined;
-    if ("problem" in result) return this.fail(said, result.problem);
+    if ("problem" in result) return this.refuse(said, result);
     this.output.replaceChildren(...drawResults(result));
-    said.say(result.verdict.answer);
-    announce(result.verdict.answer);
+    said.say(result.headline);
+    announce(result.headline);
     this.setState("done");
   }
 
@@ -159,6 +167,8 @@ class Lab {
     this.running = undefined;
     this.output.replaceChildren();
     this.said.run.say();
+    this.blame.remove();
+    this.element.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
     this.setState("busy");
     return ++this.changes;
   }
@@ -171,14 +181,22 @@ class Lab {
     job: Partial<Job<RunEvent>> = {},
   ): Promise<Answer | undefined> {
     const change = this.changes;
-    const choices = { ...this.model.choices, decimal: this.table.decimal.value };
-    const wheel = wheelAddress();
+    const choices = { ...this.model.choices, ...this.table.controls.spelling };
+    const [wheel, { name, file }] = [wheelAddress(), this.source ?? {}];
     try {
       return await request<Answer, RunEvent>({
         ...job,
         method: "lab",
         code: `import numpy.random, ${COURSE_LAB}`,
-        params: { action, ...this.source, encoding: this.table.encoding.value, choices, wheel },
+        file,
+        params: {
+          action,
+          name,
+          path: file?.path,
+          options: this.table.controls.options,
+          choices,
+          wheel,
+        },
         onStatus: (now) => {
           if (change !== this.changes) return;
           if (now.stage === "downloading" || now.stage === "starting") said.say(statusText(now));
@@ -196,6 +214,19 @@ class Lab {
       this.fail(said, text, " ", button("retry", t("Retry"), retry));
       return undefined;
     }
+  }
+
+  /** A problem with one control is also said beside that control, where the reader is. */
+  private refuse(said: Messages, { problem, field }: Problem): void {
+    const control = this.element.querySelector(`[name="${field}"]`);
+    const label = control?.parentElement;
+    if (control && label) {
+      label.hidden = false;
+      control.setAttribute("aria-invalid", "true");
+      this.blame.textContent = problem;
+      label.parentElement?.after(this.blame);
+    }
+    this.fail(said, problem);
   }
 
   private fail(said: Messages, ...problem: (Node | string)[]): void {

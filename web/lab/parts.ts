@@ -19,6 +19,13 @@ export const list = (items: string[]) => make("ul", {}, ...items.map((i) => make
 export const field = (label: string, control: HTMLElement) =>
   make("label", { className: "vi-lab-field" }, make("span", {}, label), control);
 
+/** What a text box lists, with commas between. */
+export const items = (input: HTMLInputElement) =>
+  input.value
+    .split(/[,，]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
 export const options = (pairs: [string, string][]) =>
   pairs.map(([value, label]) => make("option", { value }, label));
 

@@ -1,10 +1,11 @@
-// Draws the results as they arrive: estimates first, and at the end the verdict and the chart.
+// Draws the results as they arrive: estimates first, and at the end the verdicts and the charts.
 
 import { button, download, make } from "../dom.ts";
 import { t } from "../messages.ts";
 import { wheelAddress } from "../places.ts";
 import { ChartView } from "../stepper/chart.ts";
-import { box, caution, hint, named, scroller } from "./parts.ts";
+import type { Chart } from "../stepper/types.ts";
+import { box, caution, hint, list, named, scroller } from "./parts.ts";
 import type { Estimate, Estimates, Finding, Finished, Results, Verdict } from "./types.ts";
 
 const heading = (text: string) => make("h3", {}, text);
@@ -15,20 +16,31 @@ function of<T extends HTMLElement>(method: string, element: T): T {
 }
 
 export function drawResults(results: Results | Finished): HTMLElement[] {
-  const finished = "verdict" in results ? results : undefined;
+  const sofar = [...results.cautions.map(caution), ...results.estimates.map(estimates)];
+  if (!("verdict" in results))
+    return [...sofar, ...(results.diagnostics.length ? [diagnostics(results)] : [])];
+  const recommended = estimates(results.recommended);
+  recommended.dataset.recommended = "";
   return [
-    ...results.cautions.map(caution),
-    ...results.estimates.map(estimates),
-    ...(finished ? [verdict(finished.verdict), pair(finished)] : []),
-    ...(results.diagnostics.length ? [diagnostics(results)] : []),
-    ...(finished ? [downloads(finished)] : []),
+    recommended,
+    ...(results.effects.length ? [effects(results.effects)] : []),
+    modelVerdict(results),
+    verdict(results.verdict),
+    ...sofar,
+    box("pair", heading(t("The most correlated pair")), figure(results.chart, "varinf-pair")),
+    diagnostics(results),
+    downloads(results),
   ];
 }
 
 function estimates({ title, note, groups }: Estimates): HTMLElement {
   const head = (text: string, className = "vi-lab-number") =>
     make("th", { scope: "col", className }, text);
-  const number = (text: string) => make("td", { className: "vi-lab-number" }, text);
+  const number = (name: string, text: string) => {
+    const cell = make("td", { className: "vi-lab-number" }, text);
+    cell.dataset.name = name;
+    return cell;
+  };
   const heads = [
     head(t("Method"), ""),
     head(t("95% interval"), "vi-lab-wide"),
@@ -47,7 +59,10 @@ function estimates({ title, note, groups }: Estimates): HTMLElement {
           {},
           box("interval", bar(row, zero), make("span", {}, row.interval)),
         );
-        return of(row.method, make("tr", {}, label, interval, number(row.mean), number(row.sd)));
+        return of(
+          row.method,
+          make("tr", {}, label, interval, number(t("Mean"), row.mean), number(t("Sd"), row.sd)),
+        );
       }),
     ),
   );
@@ -87,16 +102,9 @@ function finding({ text, lesson, link }: Finding): (Node | string)[] {
 }
 
 function verdict({ answer, fits, caveat }: Verdict): HTMLElement {
-  const cards = fits.map(({ method, label, trusted, headline, findings }) => {
-    const badge = make(
-      "span",
-      { className: "vi-lab-badge" },
-      trusted ? t("Trusted") : t("Not trusted"),
-    );
-    const card = of(
-      method,
-      box("card", make("h4", {}, label, " ", badge), make("p", {}, headline)),
-    );
+  const cards = fits.map(({ method, label, trusted, badge, headline, findings }) => {
+    const mark = make("span", { className: "vi-lab-badge" }, badge);
+    const card = of(method, box("card", make("h4", {}, label, " ", mark), make("p", {}, headline)));
     card.dataset.trusted = `${trusted}`;
     const reasons = findings.map((each) => make("li", {}, ...finding(each)));
     if (reasons.length) card.append(make("ul", {}, ...reasons));
@@ -104,14 +112,37 @@ function verdict({ answer, fits, caveat }: Verdict): HTMLElement {
   });
   const said = make("p", { className: "vi-lab-answer" }, answer);
   const limits = make("p", { className: "vi-lab-hint" }, ...finding(caveat));
-  return box("verdict", heading(t("Verdict")), said, ...cards, limits);
+  return box("verdict", heading(t("Verdict on the computation")), said, ...cards, limits);
 }
 
-function pair({ chart }: Finished): HTMLElement {
+function figure(chart: Chart, name: string): HTMLElement {
   const frame = make("div", { className: "vi-chart" });
   frame.dataset.figure = "";
-  new ChartView(frame, "varinf-pair").show(chart);
-  return box("pair", heading(t("The most correlated pair")), frame, hint(chart.description));
+  new ChartView(frame, name).show(chart);
+  return box("figure", frame, hint(chart.description));
+}
+
+function effects(charts: Chart[]): HTMLElement {
+  return box(
+    "effects",
+    heading(t("Each predictor's effect")),
+    hint(t("The other predictors are at their averages, and any group is a typical one.")),
+    box("figures", ...charts.map((chart, i) => figure(chart, `varinf-effect-${i + 1}`))),
+  );
+}
+
+function modelVerdict({ model, predictive }: Finished): HTMLElement {
+  const element = box(
+    "model",
+    heading(t("Verdict on the model")),
+    make("p", { className: "vi-lab-answer" }, model.answer),
+    ...model.findings.map(caution),
+    figure(predictive, "varinf-predictive"),
+    make("p", {}, model.flags),
+    ...(model.rows.length ? [list(model.rows)] : []),
+  );
+  element.dataset.modelPassed = `${!model.fails}`;
+  return element;
 }
 
 function diagnostics(results: Results): HTMLElement {

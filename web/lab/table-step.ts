@@ -2,8 +2,9 @@
 
 import { button, make } from "../dom.ts";
 import { t } from "../messages.ts";
-import { box, field, hint, named, options, scroller, step } from "./parts.ts";
-import type { Column, Reading, Source } from "./types.ts";
+import { box, hint, named, scroller, step, tick } from "./parts.ts";
+import { ReadingControls } from "./reading-controls.ts";
+import type { Preview, Reading, Row, Source } from "./types.ts";
 
 /** Python has the same limit. It is repeated here so that such a file is never read. */
 const MAX_MEGABYTES = 100;
@@ -14,28 +15,22 @@ export const tooLarge = (file: File) =>
     limit: MAX_MEGABYTES,
   });
 
-export function load(file: File): Promise<Source> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onerror = () => reject(reader.error);
-    reader.onload = () => {
-      const address = reader.result as string;
-      const comma = address.indexOf(",");
-      resolve({ name: file.name, data: comma < 0 ? "" : address.slice(comma + 1) });
-    };
-    reader.readAsDataURL(file);
-  });
+let loaded = 0;
+
+/** A copy, since the file itself may be changed or removed while the page is open. */
+export async function load(file: File): Promise<Source> {
+  const content = new Blob([await file.arrayBuffer()]);
+  return { name: file.name, file: { path: `/table-${++loaded}`, content } };
 }
 
 export class TableStep {
   readonly element: HTMLElement;
-  readonly encoding = make("select", { name: "encoding" });
-  readonly decimal = make("select", { name: "decimal" });
+  readonly controls: ReadingControls;
   private readonly preview = box("preview");
-  private readonly settings: HTMLElement;
 
   /** `messages` goes just below the place where the file is chosen. */
-  constructor(messages: HTMLElement, choose: (source: File | Source) => void) {
+  constructor(messages: HTMLElement, choose: (source: File | Source) => void, reread: () => void) {
+    this.controls = new ReadingControls(reread);
     const input = make("input", { type: "file", name: "file" });
     input.onchange = () => {
       if (input.files?.[0]) choose(input.files[0]);
@@ -45,7 +40,7 @@ export class TableStep {
       "label",
       { className: "vi-button vi-button--primary vi-lab-picker" },
       input,
-      t("Choose a CSV or TSV file"),
+      t("Choose a CSV, TSV or .xlsx file"),
     );
     const drop = box("drop", picker, hint(t("Or drop it here. It never leaves your device.")));
     drop.ondragover = (event) => {
@@ -64,49 +59,49 @@ export class TableStep {
       button("example-wells", t("Wells"), () => choose({ name: "wells.csv" })),
       button("example-penguins", t("Penguins"), () => choose({ name: "penguins.csv" })),
     );
-    this.decimal.append(
-      ...options([
-        ["", t("Automatic")],
-        ["point", t("Point: 1,234.5")],
-        ["comma", t("Comma: 1.234,5")],
-      ]),
-    );
-    this.settings = box(
-      "fields",
-      field(t("Encoding"), this.encoding),
-      field(t("Decimal mark"), this.decimal),
-    );
-    this.element = step(t("1. Your table"), drop, examples, messages, this.preview, this.settings);
+    const parts = [drop, examples, messages, this.preview, this.controls.element];
+    this.element = step(t("1. Your table"), ...parts);
     this.clear();
   }
 
   clear(): void {
     this.preview.replaceChildren();
-    this.settings.hidden = true;
-    this.encoding.value = "";
-    this.decimal.value = "";
+    this.controls.clear();
   }
 
   show(name: string, reading: Reading): void {
-    if (!this.encoding.length) {
-      this.encoding.append(...options([["", t("Automatic")], ...reading.encodings]));
-    }
-    this.settings.hidden = false;
+    const focused = this.preview.querySelector<HTMLInputElement>("input:focus")?.value;
+    this.controls.offer(reading);
     this.preview.replaceChildren(make("h3", {}, named(name)));
     if ("problem" in reading) return;
-    const rows = scroller(t("The first rows"), firstRows(reading.columns));
-    this.preview.append(rows, hint(reading.reading.join(" ")));
+    const table = rows(reading, (row) => this.controls.toggle(row));
+    this.preview.append(
+      scroller(t("The first and last rows, and those left out"), table),
+      hint(reading.reading.join(" ")),
+    );
+    if (focused) table.querySelector<HTMLElement>(`input[value="${focused}"]`)?.focus();
   }
 }
 
-function firstRows(columns: Column[]): HTMLTableElement {
-  const style = (column: Column) => (column.numbers ? "vi-lab-number" : "");
-  const heads = columns.map((c) =>
-    make("th", { scope: "col", className: style(c) }, named(c.name)),
+function rows({ columns, rows }: Preview, toggle: (row: Row) => void): HTMLTableElement {
+  const style = (j: number) => (columns[j]?.numbers ? "vi-lab-number" : "");
+  const heads = columns.map(({ name }, j) =>
+    make("th", { scope: "col", className: style(j) }, named(name)),
   );
-  const rows = (columns[0]?.cells ?? []).map((_, i) =>
-    make("tr", {}, ...columns.map((c) => make("td", { className: style(c) }, c.cells[i] ?? ""))),
-  );
-  const head = make("thead", {}, make("tr", {}, ...heads));
-  return make("table", { className: "vi-lab-table" }, head, make("tbody", {}, ...rows));
+  const drawn = rows.map((row) => {
+    const { line, why, reason, cells } = row;
+    const used = make("input", { type: "checkbox", name: "row", value: `${line}`, checked: !why });
+    used.disabled = why === "above";
+    used.onchange = () => toggle(row);
+    used.setAttribute("aria-label", t("Use line {line}", { line }));
+    const label = make("th", { scope: "row" }, tick(used, `${line}${reason && `: ${reason}`}`));
+    const values = cells.map((cell, j) => make("td", { className: style(j) }, cell));
+    const element = make("tr", {}, label, ...values);
+    element.toggleAttribute("data-left-out", Boolean(why));
+    element.toggleAttribute("data-after-gap", row.afterGap);
+    return element;
+  });
+  const head = make("tr", {}, make("th", { scope: "col" }, t("Line")), ...heads);
+  const parts = [make("thead", {}, head), make("tbody", {}, ...drawn)];
+  return make("table", { className: "vi-lab-table" }, ...parts);
 }

@@ -1,46 +1,80 @@
 // The data that py/varinf_live/lab/session.py takes and sends. Every text arrives translated.
 
+import type { Attached } from "../runtime/protocol.ts";
 import type { Chart } from "../stepper/types.ts";
 
-/** A file in base 64 or, without `data`, a bundled example. */
+/** The reader's file or, without one, a bundled example. */
 export interface Source {
   name: string;
-  data?: string;
+  file?: Attached;
+}
+
+export interface Options {
+  sheet: string;
+  encoding: string;
+  separator: string;
+  header: number;
+  missing: string[];
+  not_missing: string[];
+  leave_out: number[];
+  keep: number[];
 }
 
 export interface Choices {
   outcome: string;
   predictors: string[];
   categorical: string[];
+  interactions: string[][];
+  groups: Record<string, string[]>;
   family: string;
-  decimal: string;
+  order: string[];
   centre: boolean;
   intercept_prior: number;
   slope_prior: number;
   noise_prior: number;
+  group_prior: number;
 }
 
 export interface Problem {
   problem: string;
+  /** The name of the control at fault, or "". */
+  field: string;
 }
 
 export interface Column {
   name: string;
   numbers: boolean;
+}
+
+export interface Row {
+  line: number;
+  why: "" | "above" | "note" | "summary" | "asked";
+  reason: string;
+  afterGap: boolean;
   cells: string[];
 }
 
 export interface Preview {
   reading: string[];
   columns: Column[];
+  rows: Row[];
   choices: Pick<Choices, "outcome" | "predictors"> | null;
 }
 
-export type Reading = (Preview | Problem) & { encodings: [string, string][] };
+export interface Offered {
+  encodings: [string, string][];
+  families: [string, string][];
+  sheets: string[];
+}
+
+export type Reading = (Preview | Problem) & Offered;
 
 export interface Plan {
   family: string;
   suggested: string;
+  formula: string;
+  /** Marks for a missing value that may be categories. */
+  marks: string[];
   notes: string[];
   model: string[];
   priors: string[];
@@ -81,6 +115,7 @@ export interface Verdict {
     method: string;
     label: string;
     trusted: boolean;
+    badge: string;
     headline: string;
     findings: Finding[];
   }[];
@@ -88,8 +123,13 @@ export interface Verdict {
 }
 
 export interface Finished extends Results {
+  headline: string;
+  recommended: Estimates;
   verdict: Verdict;
+  model: { answer: string; fails: boolean; findings: string[]; flags: string; rows: string[] };
   chart: Chart;
+  predictive: Chart;
+  effects: Chart[];
   csv: string;
   script: string;
 }

@@ -14,6 +14,10 @@ export interface Python {
   /** How far the interpreter's memory reaches, in bytes. It is never given back. */
   heap(): number;
   capture(): Snapshot;
+  files: {
+    writeFile(path: string, bytes: Uint8Array, options: { canOwn: boolean }): void;
+    unlink(path: string): void;
+  };
 }
 type Options = NonNullable<Parameters<typeof loadPyodide>[0]>;
 
@@ -59,6 +63,7 @@ export async function boot(setup: Setup, snapshot?: Snapshot): Promise<Python> {
   return {
     handle,
     warm,
+    files: pyodide.FS,
     heap: () => module._sbrk(0),
     capture: () => capture(module, linker),
   };

@@ -3,6 +3,7 @@
 import manifest from "varinf:manifest";
 import { PACKS, workerAddress } from "../places.ts";
 import { DownloadFailed, discard, fetchPack, held, keep } from "./downloads.ts";
+import type { Attached } from "./protocol.ts";
 import { type Bytes, type FromWorker, isPack, type ToWorker } from "./protocol.ts";
 import { forgetSnapshot, readSnapshot, type StoredSnapshot, storeLater } from "./snapshot-store.ts";
 
@@ -65,9 +66,9 @@ export class Interpreter {
     this.warmed.add(statement);
   }
 
-  async call<Result>(request: object, listener: Listener): Promise<Result> {
+  async call<Result>(request: object, listener: Listener, file?: Attached): Promise<Result> {
     this.untouched = false;
-    const message = { request: JSON.stringify(request) };
+    const message = { request: JSON.stringify(request), file };
     const result = await this.ask<Result & { spent?: boolean }>(message, listener);
     if (result.spent || this.heap > MAX_HEAP) this.end(undefined);
     return result;

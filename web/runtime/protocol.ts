@@ -15,12 +15,18 @@ export interface Start {
   fromSource: boolean;
 }
 
+/** A reader's file, which Python finds at `path` until another takes its place. */
+export interface Attached {
+  path: string;
+  content: Blob;
+}
+
 export type ToWorker =
   | { prepare: Start }
   | { pack: string; bytes: Bytes }
   | { start: Snapshot | undefined }
   | { warm: string }
-  | { request: string }
+  | { request: string; file?: Attached }
   | { capture: true };
 
 export type FromWorker =

@@ -4,7 +4,7 @@ import { catalogue } from "../messages.ts";
 import { DownloadFailed, fetchPack, progress, store, yieldTo } from "./downloads.ts";
 import { Interpreter, type Listener, STARTUP } from "./interpreter.ts";
 import { needsDocstrings, plan, type Step } from "./plan.ts";
-import { sizeOf } from "./protocol.ts";
+import { type Attached, sizeOf } from "./protocol.ts";
 import { writeSnapshot } from "./snapshot-store.ts";
 
 export type Status =
@@ -19,6 +19,7 @@ export interface Job<Event> {
   code?: string;
   /** What the build saw this job load. */
   steps?: Step[];
+  file?: Attached;
   signal?: AbortSignal;
   onEvent?(event: Event): void;
   onStatus?(status: Status): void;
@@ -203,7 +204,8 @@ async function attempt<Result, Event>(job: Job<Event>, fromSource: boolean): Pro
         running = job;
         report();
         try {
-          return await python.call<Result>({ method, params, catalogue: catalogue() }, listener);
+          const asked = { method, params, catalogue: catalogue() };
+          return await python.call<Result>(asked, listener, job.file);
         } finally {
           running = undefined;
         }

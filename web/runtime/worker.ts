@@ -3,7 +3,7 @@
 import "./touch-points.ts";
 import { loadPyodide } from "pyodide";
 import { boot, type Python, type Setup } from "./boot.ts";
-import type { FromWorker, Start, ToWorker } from "./protocol.ts";
+import type { Attached, FromWorker, Start, ToWorker } from "./protocol.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { Packs } from "./unpacking.ts";
 
@@ -11,6 +11,7 @@ const post: (message: FromWorker) => void = postMessage.bind(self);
 const packs = new Packs(post);
 let prepared: Promise<Setup>;
 let python: Python;
+let attached = "";
 
 /** Code from a shared link runs here, so take away the ways to the reader's work and the network. */
 function confine(): void {
@@ -72,6 +73,13 @@ function capture(): void {
   }
 }
 
+async function attach({ path, content }: Attached): Promise<void> {
+  if (path === attached) return;
+  if (attached) python.files.unlink(attached);
+  python.files.writeFile(path, new Uint8Array(await content.arrayBuffer()), { canOwn: true });
+  attached = path;
+}
+
 addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
   try {
     if ("prepare" in data) {
@@ -81,6 +89,7 @@ addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
     else if ("capture" in data) capture();
     else if ("warm" in data) post({ result: `${python.warm(data.warm)}`, heap: python.heap() });
     else if ("request" in data) {
+      if (data.file) await attach(data.file);
       const result = python.handle(data.request, (event) => post({ event }));
       post({ result, heap: python.heap() });
     } else packs.receive(data.pack, data.bytes);

@@ -14,7 +14,7 @@ import numpy as np
 from varinf.arrays import Array
 from varinf.chains import Chains
 from varinf.comparison.verdict import Finding
-from varinf.convergence import mcse
+from varinf.convergence import sd_noise
 from varinf.fit import Fit
 from varinf.fixed_draws import balanced_noise, survey
 from varinf.message import Message
@@ -49,12 +49,6 @@ def fit_correlation(fit: Fit, draws: Array) -> Array:
         return correlation(draws)
     linked = np.eye(len(fit.names), dtype=bool) | fit.model.tied
     return np.where(linked | linked.T, correlation(draws), 0.0)
-
-
-def sd_noise(draws: Array) -> float:
-    """The Monte Carlo error of the sd of one quantity's draws `(chain, draw)`, relative to it."""
-    squares = (draws - draws.mean()) ** 2
-    return mcse(squares) / (2 * squares.mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -205,8 +199,7 @@ class Differences:
 
     @cached_property
     def _sd_noise(self) -> Array:
-        noise = np.array([sd_noise(column) for column in np.moveaxis(self.chains.draws, 2, 0)])
-        return np.hypot(noise, 1 / math.sqrt(2 * len(self.draws)))
+        return np.hypot(self.chains.sd_noise, 1 / math.sqrt(2 * len(self.draws)))
 
 
 def _worst(size: Array, tolerance: Array | float, noise: Array) -> int | None:

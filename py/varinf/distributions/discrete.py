@@ -1,4 +1,4 @@
-"""Distributions of counts and categories. They are for observations, since unknowns are continuous."""
+"""Distributions of counts and categories. They are for observations: unknowns are continuous."""
 
 from typing import Any, ClassVar
 
@@ -130,7 +130,8 @@ class Categorical(Distribution):
     def __init__(self, probs: Any = None, logits: Any = None) -> None:
         one_of(repr(self), probs=probs, logits=logits)
         super().__init__(probs=probs, logits=logits)
-        self.support = Integers(0, (self.logits if probs is None else self.probs).shape[-1] - 1)
+        self.count = (self.logits if probs is None else self.probs).shape[-1]
+        self.support = Integers(0, self.count - 1)
 
     @property
     def log_probs(self) -> Any:

@@ -28,7 +28,7 @@ class MixtureGeneral(Distribution):
         self.mixing, self.components = mixing_distribution, list(component_distributions)
         if not isinstance(self.mixing, Categorical):
             raise ShapeError(f"A mixture's weights must be a Categorical, but are {self.mixing!r}.")
-        if (count := self.mixing.support.high + 1) != len(self.components):
+        if (count := self.mixing.count) != len(self.components):
             raise ShapeError(
                 f"A mixture has {count} weights for {len(self.components)} components."
             )
@@ -60,7 +60,9 @@ class MixtureGeneral(Distribution):
 class MixtureSameFamily(MixtureGeneral):
     """The same, with the components along the last batch axis of one distribution."""
 
-    def __init__(self, mixing_distribution: Categorical, component_distribution: Distribution):
+    def __init__(
+        self, mixing_distribution: Categorical, component_distribution: Distribution
+    ) -> None:
         if not component_distribution.batch_shape or not component_distribution.given:
             raise ShapeError("A mixture's components need an argument with one entry for each.")
         count = component_distribution.batch_shape[-1]

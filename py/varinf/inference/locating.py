@@ -33,7 +33,7 @@ def promising(model: Model, rng: np.random.Generator) -> Array:
     if len(points) < 3:
         return default_start(model, None, rng)[None]
     low, centre, high = np.quantile(points, [0.16, 0.5, 0.84], axis=0)
-    cloud = Gaussian(centre, (high - low) / 2).sample(min(512, 2**18 // model.dim + 1), rng)
+    cloud = Gaussian(centre, (high - low) / 2).sample(min(2000, 2**18 // model.dim + 1), rng)
     points = np.vstack([centre, points, cloud])
     heights = np.nan_to_num(model.log_density(points), nan=-np.inf, posinf=-np.inf)
     best = [row for row in np.argsort(-heights)[:3] if heights[row] > -1e300]

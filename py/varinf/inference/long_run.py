@@ -1,6 +1,7 @@
 """Running the sampler from a fit for as long as it takes to pass its checks, and no longer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from varinf.sampler.walk import Run, Walk
 
 CHAINS = 4
 FIRST_CHECK, MOST_MOVES, MOST_KEPT = 250, 50_000, 2000  # Each is for one chain.
+STEADY = 0.08  # The Monte Carlo error of an sd, as a share of it.
 ACCEPTANCES = (None, 0.95, 0.99)  # After divergences, it begins again with shorter steps.
 
 
@@ -59,19 +61,26 @@ def sampled(
     note: Callable[[Kept], None] = lambda _: None,
     least: int = FIRST_CHECK,
 ) -> Chains:
-    """Chains that start spread over `homes`, with the scale of the first, and make `least` moves."""
+    """Chains over `homes`, with the scale of the first. Each makes `least` moves or more."""
     starts = spread_over(model, [homes[chain % len(homes)] for chain in range(CHAINS)], rng)
     walk = Walk(model, starts, homes[0].scale, rng)
+
+    def tell(goal: int, done: int) -> None:
+        pace("Sampling", min(done / goal, 0.99))
+
     warmup = 150 if homes[0].scale.ndim == 2 else 500
     for acceptance in ACCEPTANCES:
         walk.warm_up(warmup, acceptance, lambda done: pace("Warming up", done / warmup))
         note(kept := Kept(walk))
-        moves = least
+        moves, settled = least, 0
         while True:
-            kept.extend(moves, lambda done, goal=moves: pace("Sampling", done / (1.05 * goal)))
+            kept.extend(moves, partial(tell, moves))
             chains = kept.chains()
             if chains.reliable:
-                return chains
+                # Ranks settle long before the sd of a long tail does, and some sds never do.
+                settled = settled or kept.moves
+                if chains.sd_noise.max() < STEADY or kept.moves >= min(4 * settled, MOST_MOVES):
+                    return chains
             # A stray divergence is diluted by a longer run. Several mean that the steps are wrong.
             if chains.diverges and (chains.divergences > 3 or kept.moves >= 1000):
                 break

@@ -13,7 +13,7 @@ from varinf.fixed_draws import Survey
 from varinf.gaussian import Gaussian
 from varinf.inference.correction import Weighted, corrected
 from varinf.inference.locating import locate, well_centred
-from varinf.inference.long_run import Kept, sampled
+from varinf.inference.long_run import STEADY, Kept, sampled
 from varinf.inference.posterior import Evidence, Posterior
 from varinf.message import Message
 from varinf.model import Model, require_model
@@ -52,7 +52,7 @@ def infer(
             is wrong.
     """
     require_model(model)
-    if max_seconds is not None and not (np.isscalar(max_seconds) and max_seconds > 0):  # type: ignore[operator]
+    if max_seconds is not None and not max_seconds > 0:
         raise ValueError(f"max_seconds must be above 0, or None, but is {max_seconds!r}.")
     deadline, line = time.monotonic() + (max_seconds or math.inf), FleetingLine()
     pace = Pace(line if progress is True else reporter(progress))
@@ -80,9 +80,11 @@ class _OutOfTime(Exception):
 
 
 class _Search:
-    """One call of `infer`. It works on `model`, which may be a recentred form of the `given` one."""
+    """One call of `infer`. It works on `model`, which may be the `given` one recentred."""
 
-    def __init__(self, given: Model, rng: np.random.Generator, pace: Pace, stack: ExitStack):
+    def __init__(
+        self, given: Model, rng: np.random.Generator, pace: Pace, stack: ExitStack
+    ) -> None:
         self.given = self.model = given
         self.rng, self.pace, self.stack = rng, pace, stack
         self.evaluation = stack.enter_context(given.recorded())
@@ -176,6 +178,13 @@ class _Search:
                 r_hat=float(chains.r_hat.max()),
             )
             self.reasons.append(why)
+            if chains.sd_noise.max() >= STEADY:
+                tail = Message(
+                    "{name} has so long a tail that its sd is uncertain, or infinite. "
+                    "Use its interval.",
+                    name=chains.names[int(chains.sd_noise.argmax())],
+                )
+                self.reasons.append(tail)
         else:
             self.reasons += [Message("So the sampler ran from the fit."), *chains.problems]
         return self._posterior(chains.draws, trusted, "sampler", diverging=chains.diverging)

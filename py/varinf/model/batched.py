@@ -108,12 +108,12 @@ class BatchedDensity(Source):
         u = point[None]
         if not self._named:
             return self._log_density(u)[0]
-        values, log_jacobian = {}, 0.0
+        values, terms = {}, []
         for constraint, (parameter, free, _) in self._parts:
             z = constraint.constrain(u[:, free])
             values[parameter.name] = z if parameter.shape else z[:, 0]
-            log_jacobian = log_jacobian + constraint.log_jacobian(u[:, free])
-        return (self._log_density(**values) + log_jacobian)[0]
+            terms.append(constraint.log_jacobian(u[:, free]))
+        return (self._log_density(**values) + sum(terms))[0]
 
     def _call(self, function: Callable[..., Any], z: Array) -> Any:
         return function(**self.layout.split(z)) if self._named else function(z)

@@ -1,4 +1,4 @@
-"""Evaluating a source on any number of points: in batches that fit, and from a recording if asked."""
+"""Evaluating a source on any number of points: in batches, and from a recording if asked."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

@@ -172,8 +172,10 @@ class ModelFunction(Source):
         return self.layout.join(named, (len(u),), "A parameter")
 
     def unconstrain(self, z: Array) -> Array:
-        rows = map(self.layout.split, z)
-        return np.array([self._freed(lambda name, _, row=row: row[name]) for row in rows])
+        def freed(values: dict[str, Array]) -> Array:
+            return self._freed(lambda name, _: values[name])
+
+        return np.array([freed(self.layout.split(row)) for row in z])
 
     def explain(self, point: Array) -> Message | None:
         for name, site in self._at_free(point)[0].items():

@@ -90,17 +90,18 @@ def faults(name: str, site: Site, is_judged: Callable[[Any], bool]) -> Iterator[
     for part in parts:
         for argument, value in part.given.items():
             support = part.arguments[argument]
-            if (is_judged(value) or support is simplex) and (found := _outside(value, support)):
-                if np.isfinite(found[1]) or is_judged(value):
-                    yield Message(
-                        'In "{name}", {argument} of {distribution} is {value:g}, but must be '
-                        "{allowed}.",
-                        name=name,
-                        argument=argument + found[0],
-                        distribution=repr(part),
-                        value=found[1],
-                        allowed=support.description,
-                    )
+            # Weights must sum to 1 at every point, but a scale may be wrong at only some.
+            found = _outside(value, support) if is_judged(value) or support is simplex else None
+            if found and (np.isfinite(found[1]) or is_judged(value)):
+                yield Message(
+                    'In "{name}", {argument} of {distribution} is {value:g}, but must be '
+                    "{allowed}.",
+                    name=name,
+                    argument=argument + found[0],
+                    distribution=repr(part),
+                    value=found[1],
+                    allowed=support.description,
+                )
 
 
 def _outside(value: Any, support: Support | None) -> tuple[str, float] | None:

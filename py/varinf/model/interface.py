@@ -19,7 +19,8 @@ from varinf.model.layout import Layout, Parameter
 from varinf.model.source import Source, drawn_moments
 
 _RECORDED: ContextVar[Mapping["Model", Evaluation]] = ContextVar("recorded")
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Model:
@@ -135,7 +136,7 @@ class Model:
         return z if self._view is None else self._view(z)
 
     def showing(self, view: Callable[[Array], Array], names: Sequence[str]) -> Self:
-        """The same posterior, whose fits and draws report `view(z)` under these names, and not z."""
+        """The same posterior, whose fits and draws report `view(z)` under these names."""
         shown = self.from_source(self.source)
         shown.free_names, shown.names, shown._view = self.free_names, list(names), view
         return shown

@@ -103,9 +103,8 @@ class PyMCModel(Source):
         wanted = self._model.deterministics + self._model.observed_RVs
         if isinstance(z, int):
             wanted = self._model.free_RVs + wanted
-            draws = _stacked(
-                map(lambda _, f=pymc.compile([], wanted, random_seed=seed): f(), range(z))
-            )
+            draw = pymc.compile([], wanted, random_seed=seed)
+            draws = _stacked(draw() for _ in range(z))
         else:
             draws = self._given(z, wanted, seed)
         return {variable.name: values for variable, values in zip(wanted, draws, strict=True)}

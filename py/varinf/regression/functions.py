@@ -32,12 +32,12 @@ class Scales(NamedTuple):
 
 
 class Grouping(NamedTuple):
-    """Each row's group from 0 to `count` − 1, the `columns` of x whose slopes vary with it, and the
+    """Each row's group from 0 to `size` − 1, the `columns` of x whose slopes vary with it, and the
     prior means of the sds among groups, for the intercept and then each of those slopes."""
 
     name: str
-    index: Array
-    count: int
+    member: Array
+    size: int
     columns: Sequence[int]
     sd_means: Array
 
@@ -57,9 +57,9 @@ def regression(
         # Centring one grouping on the overall line keeps the two from trading off.
         means = [level, *(slopes[j] for j in grouping.columns)]
         intercepts, *others = varying(grouping, [0.0] * len(means) if position else means)
-        eta = eta + intercepts[grouping.index]
+        eta = eta + intercepts[grouping.member]
         for j, extra in zip(grouping.columns, others, strict=True):
-            eta = eta + extra[grouping.index] * x[:, j]
+            eta = eta + extra[grouping.member] * x[:, j]
     sample("y", outcome(eta, scales), obs=y)
 
 
@@ -73,7 +73,7 @@ def varying(grouping: Grouping, means: Sequence[Any]) -> list[Any]:
     for j, mean in enumerate(means):  # Each is normal, given those before it.
         centre = mean + sds[j] * sum(root[j, k] * noise for k, noise in enumerate(noises))
         spread = sds[j] * root[j, j]
-        value = sample(f"{name}_{j}", dist.Normal(centre, spread).expand([grouping.count]))
+        value = sample(f"{name}_{j}", dist.Normal(centre, spread).expand([grouping.size]))
         noises.append((value - centre) / spread)
         gaps.append(value - mean)
     return gaps

@@ -54,7 +54,7 @@ class Walk:
         for window, (first, last) in enumerate(pairwise(round(moves * part) for part in WINDOWS)):
             # Until the scale is known, a long trajectory is a poor use of time.
             depth = self.max_depth if last == moves else min(self.max_depth, 5 + window)
-            run = self._run(last - first, depth, target, lambda done, at=first: tell(at + done))
+            run = self._run(last - first, depth, target, tell, first)
             if last == moves:
                 break
             is_dense = self._units.scale.ndim == 2
@@ -92,7 +92,9 @@ class Walk:
             step_size=self.step_size,
         )
 
-    def _run(self, moves: int, max_depth: int, target: float | None, tell: Tell) -> Run:
+    def _run(
+        self, moves: int, max_depth: int, target: float | None, tell: Tell, before: int = 0
+    ) -> Run:
         (count, dim), longest = self.u.shape, 2 ** max(max_depth, 10) - 1
         run = Run(
             np.empty((count, moves, dim)),
@@ -123,7 +125,7 @@ class Walk:
                     raise self._stalled(run.positions[index, : move + 1], longest)
                 made[index] = move
                 if move % 5 == 0 and move == min(made):
-                    tell(move)
+                    tell(before + move)
             return step_size
 
         starts = zip(self._units.noise_of(self.u), self.rng.spawn(count), strict=True)

@@ -116,7 +116,8 @@ def prepare(sheet: Sheet, choices: Choices) -> Design:
     base = Regression(base_family, x, 1.0 * (y > 0) if categories else y, priors)
     spec = Specification(family, base, y, terms, groups, categories, priors, choices.centre)
 
-    notes += [outcome_note, *(note for *_, note in [*coded.values(), *grouped]), *spelling]
+    notes += [outcome_note, *(note for _, _, note in coded.values())]
+    notes += [note for _, note in grouped] + spelling
     warnings += requirements.cautions(spec)
     spans = {name: span for name, (_, span, _) in coded.items()}
     return Design(sheet, choices, spec, rows, spans, suggested, notes, warnings, marks)

@@ -15,7 +15,7 @@ MAX_GROUP_EFFECTS = 5_000
 MAX_GROUPED_ROWS = 20_000
 MAX_ORDERED = 20
 SAMPLER_ROWS = 5_000
-"""Above this, a model that is neither linear nor grouped is compared on a subsample of this size."""
+"""Above this, a model that is neither linear nor grouped is compared on so many of its rows."""
 
 
 class Refusal(ValueError):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -121,7 +121,7 @@ def read(data: bytes, encoding: str = "", **more: Any) -> Sheet:
         Refusal: If it is no table, is too large, or has a row that does not fit the header.
     """
     require_size(len(data))
-    settled = vars(given := Options(encoding, **more)).copy()
+    given, settled = Options(encoding, **more), dict[str, Any]()
     sheets, rows = _opened(data, given, settled)
     rows = (row for row in rows if not all(map(_BLANK.fullmatch, row[1])))
     skipped = set(given.leave_out)
@@ -130,7 +130,7 @@ def read(data: bytes, encoding: str = "", **more: Any) -> Sheet:
     shape = outline(
         [row for row in sample if row[0] not in skipped], marks.among_numbers, given.header
     )
-    sheet = Sheet(Options(**settled | {"header": shape.line}), sheets)
+    sheet = Sheet(replace(given, header=shape.line, **settled), sheets)
     if sheets:  # A workbook's rows have no end, so none is too long or too short.
         width = max(len(cells) for _, cells in sample)
         shape.header.extend([""] * (width - len(shape.header)))
@@ -265,8 +265,8 @@ def _take_out_summaries(sheet: Sheet, shape: Outline) -> None:
         taken = [LeftOut(sheet.lines.pop(index), "summary", []) for index in reversed(found)]
         for j, column in enumerate(sheet.packed):
             cells = column.split("\0")
-            for row, index in zip(taken, reversed(found), strict=True):
-                row.cells.append(cells.pop(index))
+            for summary, index in zip(taken, reversed(found), strict=True):
+                summary.cells.append(cells.pop(index))
             sheet.packed[j] = "\0".join(cells)
         sheet.left_out += taken
     if len(sheet.lines) > MAX_ROWS:

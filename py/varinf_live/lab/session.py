@@ -84,7 +84,8 @@ def _bytes(name: str, path: str | None) -> bytes:
 @lru_cache(maxsize=1)
 def _sheet(name: str, path: str | None, options: str) -> Sheet:
     # The old ones go first, so that two large tables are never held at once.
-    _design.cache_clear(), _sheet.cache_clear()
+    _design.cache_clear()
+    _sheet.cache_clear()
     return read(_bytes(name, path), **json.loads(options))
 
 

@@ -36,7 +36,7 @@ def choices_of(formula: str) -> dict[str, Any]:
         raise Problem("--formula needs an outcome, as in `y ~ x`.")
     terms = [names(term) for term in model.common_terms if hasattr(term, "components")]
     groups: dict[str, list[str]] = {}
-    with_intercept = set()
+    with_intercept: set[str] = set()
     for term in model.group_terms:
         is_intercept = isinstance(term.expr, Intercept)
         group, slopes = names(term.factor), [] if is_intercept else names(term.expr)

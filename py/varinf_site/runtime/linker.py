@@ -1,6 +1,5 @@
 """Changes Pyodide's loader, `pyodide.asm.mjs`: mends slow spots, and adds hooks for snapshots."""
 
-
 from varinf_site.problems import Problem
 
 NOTICE = "// Pyodide's loader (MPL-2.0), changed by varinf: see py/varinf_site/runtime/linker.py.\n"

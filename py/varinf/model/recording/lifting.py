@@ -147,9 +147,9 @@ def _matrices(step: Step) -> Call:
     # With one side fixed, the whole batch is a single product of matrices.
     if step.fun is anp.matmul and type(right) is not Step and right.ndim <= 2:
         return lambda x: (x.reshape(-1, len(right)) @ right).reshape(shape), [left]
-    if step.fun is anp.matmul and type(left) is not Step and left.ndim <= 2:
-        if right.value.size == (inner := left.shape[-1]) == right.shape[-2:][0]:
-            return lambda x: (x.reshape(-1, inner) @ left.T).reshape(shape), [right]
+    is_one_column = math.prod(right.shape) == (inner := left.shape[-1]) == right.shape[-2:][0]
+    if step.fun is anp.matmul and type(left) is not Step and left.ndim <= 2 and is_one_column:
+        return lambda x: (x.reshape(-1, inner) @ left.T).reshape(shape), [right]
     if len(left.shape) == len(right.shape) == 1:
         return np.vecdot, [left, right]
     shapes = [

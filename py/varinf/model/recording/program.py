@@ -1,4 +1,4 @@
-"""The steps that some results need, written out as one Python function without a loop or a branch."""
+"""The steps that some results need, written out as a Python function with no loop or branch."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -46,5 +46,5 @@ def gradient(tape: Tape, output: Any) -> Any:
 def _pulled_back(step: Step, at: tuple[int, ...], slope: Any) -> Any:
     if step.fun is scatter:
         return [gather(slope, step.args[1][position - 2]) for position in at]
-    args = [arg.box if type(arg) is Step else arg for arg in step.args]
+    args = tuple(arg.box if type(arg) is Step else arg for arg in step.args)
     return primitive_vjps[step.fun](at, step.box, args, step.kwargs)(slope)

@@ -17,6 +17,8 @@ from varinf.model.recording.moves import JOINS, MOVES, gather, is_range, scatter
 from varinf.model.recording.tape import Step, Tape
 
 _ELEMENTWISE = {anp.clip, anp.nan_to_num, anp.isclose}
+# In any other, whole numbers might set a shape.
+_COUNTING = {anp.matmul, numpy_wrapper._astype, anp.sum, anp.mean, anp.any, anp.all}
 _SHAPED_BY_VALUE = {anp.argwhere, anp.nonzero, anp.flatnonzero}
 # The second argument that leaves the first as it is.
 _NEUTRAL = {anp.add: 0, anp.subtract: 0, anp.multiply: 1, anp.true_divide: 1, anp.power: 1}
@@ -66,15 +68,14 @@ def note(tape: Tape, fun: Any, args: list[Any], kwargs: dict[str, Any], value: A
         return _elementwise(tape, fun, args, value)
     if fun in (anp.dot, anp.outer) and not kwargs:
         return _product(tape, fun, args, value)
-    if fun is anp.sum and (source := args[0]).value.size == value.size:
-        if source.value.dtype == value.dtype:
-            return _gathered(tape, source, np.arange(value.size).reshape(value.shape), value)
+    if fun is anp.sum and (args[0].value.size, args[0].value.dtype) == (value.size, value.dtype):
+        return _gathered(tape, args[0], np.arange(value.size).reshape(value.shape), value)
     is_known = fun in primitive_vjps or fun in tracer.notrace_primitives[VJPNode]
     if not is_known or fun in _SHAPED_BY_VALUE:
         tape.refuse(f"uses {fun.__name__}, whose result may change its shape")
-    if fun not in (anp.matmul, numpy_wrapper._astype, anp.sum, anp.mean, anp.any, anp.all):
-        if any(type(arg) is Step and arg.value.dtype.kind != "f" for arg in args):
-            tape.refuse(f"gives {fun.__name__} whole numbers that depend on a parameter")
+    takes_whole = any(type(arg) is Step and arg.value.dtype.kind != "f" for arg in args)
+    if takes_whole and fun not in _COUNTING:
+        tape.refuse(f"gives {fun.__name__} whole numbers that depend on a parameter")
     return tape.add(fun, args, kwargs, value)
 
 

@@ -198,5 +198,5 @@ def _key(arg: Any) -> Hashable:
     if type(arg) is np.ndarray and arg.size <= 16:
         return arg.shape, arg.dtype, arg.tobytes()
     if isinstance(arg, int | float | str | None):
-        return type(arg), repr(arg)
+        return type(arg).__name__, repr(arg)
     return tuple(map(_key, arg)) if type(arg) is tuple else id(arg)

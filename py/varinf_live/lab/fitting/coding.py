@@ -27,7 +27,7 @@ Span = tuple[float, float] | dict[float, str]
 def code_outcome(
     sheet: Sheet, outcome: Column, rows: Array, family: str, order: Sequence[str]
 ) -> tuple[Array, list[str], Message]:
-    """y for the rows with these indices, its categories if they are ordered, and how it was coded."""
+    """y for these rows, its categories if they are ordered, and how it was coded."""
     y, name = outcome.values[rows], outcome.name
     values, labels = distinct(outcome, rows)
     if family == "ordinal":
@@ -120,8 +120,8 @@ def code_predictor(column: Column, rows: Array) -> tuple[list[Piece], Span, Mess
         pieces[1:],
         dict(zip(values, labels, strict=True)),
         Message(
-            "{name} holds categories, shown with their numbers of rows. The baseline is {baseline}, "
-            "and a 0/1 column compares each of these with it: {others}.",
+            "{name} holds categories, shown with their numbers of rows. The baseline is "
+            "{baseline}, and a 0/1 column compares each of these with it: {others}.",
             name=column.name,
             baseline=counted[0],
             others=listing(counted[1:], MAX_COEFFICIENTS),
@@ -141,9 +141,9 @@ def code_groups(column: Column, rows: Array, columns: Sequence[int]) -> tuple[Gr
             limit=MAX_GROUPS,
         )
         raise Refusal(message)
-    if sizes.max() == 1:
+    if len(sizes) > 0.9 * len(rows):
         message = Message(
-            "{name} is different in every row, so it makes no groups. Choose another column.",
+            "{name} is different in nearly every row, so it makes no groups. Choose another column.",
             name=column.name,
         )
         raise Refusal(message)

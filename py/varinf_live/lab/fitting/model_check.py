@@ -31,7 +31,7 @@ class Misfit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ModelCheck:
-    """The `observed` outcomes that were checked, their `replicas` `(draws, rows)`, and the faults."""
+    """The `observed` outcomes, their `replicas` `(draws, rows)`, and what is wrong."""
 
     observed: Array
     replicas: Array
@@ -53,12 +53,15 @@ def check_model(
     drawn = model.source.predict(model.join(few, (REPLICAS,), "A draw"), seed, (), {})
     flagged = flagged_rows(spec, unknowns, tell)
     misfits = [Misfit(caution, True) for caution in design.cautions]
-    misfits += [_dominating(design, each) for each in flagged[:3] if each.moves > DOMINATES]
     expected, scale = drawn["expected"], 1.0
     if spec.family in ("poisson", "negative-binomial"):
         scale = np.sqrt(expected + (few.get("extra", np.zeros(1))[:, None] * expected) ** 2 + 0.01)
     pair = _Pair(*((y - expected) / scale for y in (spec.y[rows], drawn["y"])))
-    misfits += _spread(spec.family, pair, expected.mean(axis=0))
+    spread = list(_spread(spec.family, pair, expected.mean(axis=0)))
+    # Under too narrow a model, many a row seems to dominate.
+    if not (spread and len(flagged) > 3):
+        misfits += [_dominating(design, each) for each in flagged[:3] if each.moves > DOMINATES]
+    misfits += spread
     misfits += _shape(spec.family, pair, spec.y[rows], drawn["y"])
     misfits += _curves(design, pair, rows)
     misfits.sort(key=lambda each: not each.serious)

@@ -1,4 +1,4 @@
-"""A design's regression as the library's model function, and the numbers that are reported from it."""
+"""A regression as the library's model function, and the numbers that are reported from it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Groups:
 
 @dataclass(frozen=True, eq=False)
 class Specification:
-    """`base` holds x and the priors. An ordinal y counts from 0, and `categories` names its values."""
+    """`base` holds x and the priors. An ordinal y counts its `categories` from 0."""
 
     family: str
     base: Regression

@@ -1,4 +1,4 @@
-"""The columns of x: one for each number, for each category but the first, and for their products."""
+"""The columns of x: one for each number and each category but the first, and their products."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -35,8 +35,8 @@ class Piece(NamedTuple):
 class Terms:
     """Each term is a product of pieces.
 
-    A product is taken of centred numbers. Each predictor's own slope is then its slope at the others'
-    averages, which is the slope that a prior on the data's scale suits.
+    A product is taken of centred numbers. Each predictor's own slope is then its slope at the
+    others' averages, which is the slope that a prior on the data's scale suits.
     """
 
     products: list[tuple[Piece, ...]]

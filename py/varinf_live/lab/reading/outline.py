@@ -1,4 +1,4 @@
-"""A proposal for which line names the columns, and which lines are data. The reader may overrule it.
+"""A proposal for which line names the columns, and which are data. The reader may overrule it.
 
 It goes by the columns that hold numbers in the body of the table: data have some there, and headers
 and notes have words or nothing.
@@ -34,7 +34,7 @@ class Outline:
         return any(not (is_number(text) or self.is_missing(text)) for text in texts)
 
     def kind(self, cells: list[str], least: int) -> str:
-        """One of "data", "note", and "edge": a note before or after the data, but data among them."""
+        """One of "data", "note", and "edge": a note at either end, but data among the data."""
         first = cells[0].strip()
         if first == self.header[0] and [*map(tidy, cells)] == self.header[: len(cells)]:
             return "note"

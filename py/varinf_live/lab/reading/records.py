@@ -57,7 +57,7 @@ def sniffed_separator(lines: Iterator[str]) -> str:
         return csv.Sniffer().sniff(sample.rpartition("\n")[0] or sample, SEPARATORS).delimiter
     except csv.Error:
         message = Message(
-            "The rows are too uneven to tell what separates their cells. Choose the separator{how}.",
+            "The rows are too uneven to tell what separates the cells. Choose the separator{how}.",
             how=option("separator"),
         )
         raise Refusal(message, "separator") from None
@@ -123,7 +123,7 @@ class Workbook:
         self.sheets = {sheet.title: sheet for sheet in sheets}
 
     def first_table(self) -> str:
-        """The first sheet that starts with several rows of several cells. A cover sheet does not."""
+        """The first sheet that starts with several rows of several cells, unlike a cover."""
 
         def is_table(name: str) -> bool:
             return sum(sum(map(bool, cells)) > 1 for _, cells in islice(self.records(name), 50)) > 3

@@ -38,20 +38,23 @@ def summary_rows(count: int, numeric: Iterable[list[str]], has_own_label: set[in
     for cells in numeric:
         readings = numbers_either_way(cells)
         if chances is None:
-            chances = {guess: np.ones(len(guess.rows)) for guess in _guesses(count, readings)}
+            chances = {each: np.ones((len(each.rows), 4)) for each in _guesses(count, readings)}
         for guess in list(chances):
             found = np.fmin.reduce([_chances(guess, cells, *reading) for reading in readings])
-            chances[guess] = chances[guess] * found
-            if np.isnan(found).any():
+            # A row with a label may total one column and average another.
+            chances[guess] = chances[guess] * np.column_stack(
+                [found, np.fmin.reduce(found, axis=1)]
+            )
+            if np.isnan(chances[guess][:, -1]).any():
                 del chances[guess]
         if not chances:
             break
-    proven = [
-        (chance.prod(), guess.rows)
-        for guess, chance in (chances or {}).items()
-        if chance.max() < 1
-        and chance.min() < (CHANCE_WITH_A_LABEL if has_own_label >= set(guess.rows) else CHANCE)
-    ]
+    proven = []
+    for guess, table in (chances or {}).items():
+        is_labelled = has_own_label >= set(guess.rows)
+        chance = table[:, -1] if is_labelled else np.fmin.reduce(table[:, :-1], axis=1)
+        if chance.max() < 1 and chance.min() < (CHANCE_WITH_A_LABEL if is_labelled else CHANCE):
+            proven.append((chance.prod(), guess.rows))
     return sorted(min(proven)[1]) if proven else []
 
 
@@ -64,9 +67,9 @@ def _guesses(count: int, readings: Sequence[tuple[Array, str]]) -> Iterator[Gues
             yield Guess(ends, start, count - end)
         # A total may also be anywhere else, or beside rows such as a median that are none of these.
         for values, _ in readings:
-            body = np.nan_to_num(values[start : count - end])
+            body = np.nan_to_num(values[start : count - end], posinf=0, neginf=0)
             inside = start + int(np.argmin(np.abs(2 * body - body.sum())))
-            for row in ends if len(ends) > 1 else ():
+            for row in ends if 1 < len(ends) <= len(body) / 2 else ():
                 if abs(values[row] - body.sum()) < 0.01 * abs(values[row]):
                     yield Guess((row,), start, count - end)
             if abs(2 * values[inside] - body.sum()) < 0.01 * abs(values[inside]):
@@ -74,29 +77,26 @@ def _guesses(count: int, readings: Sequence[tuple[Array, str]]) -> Iterator[Gues
 
 
 def _chances(guess: Guess, cells: list[str], values: Array, mark: str) -> Array:
-    """For each row, how often an ordinary one would match as well. It is NaN if it does not."""
+    """How often an ordinary row would match the sum, the mean and the sd as well, `(rows, 3)`.
+
+    It is NaN where the row does not match, and 1 where the column says nothing.
+    """
     inner = [row - guess.start for row in guess.rows if guess.start <= row < guess.stop]
     data = np.delete(values[guess.start : guess.stop], inner)
-    data = data[~np.isnan(data)]
+    data, chances = data[np.isfinite(data)], np.ones((len(guess.rows), 3))
     if len(data) < 3:
-        return np.ones(len(guess.rows))
-    total, mean, sd = data.sum(), data.mean(), data.std(ddof=1)
+        return chances
+    mean, sd = data.mean(), data.std(ddof=1)
     # A sheet adds up the exact values, which it may show rounded.
     unit = min(last_place(cell, mark) for cell in cells[guess.start : guess.stop][:20])
-    rounding = (unit < 1) * unit * math.sqrt(len(data))
-    targets = [(total, rounding), *((x, rounding / len(data)) for x in (mean, sd, data.std()))]
-    chances = []
-    for row in guess.rows:
-        if np.isnan(value := values[row]):
-            chances.append(1.0)
-            continue
-        own = last_place(cells[row], mark) / 2 + 1e-9 * abs(value)
-        slack = min(
-            (own + more for x, more in targets if abs(value - x) <= own + more), default=np.nan
-        )
-        # The density of a Cauchy with the column's centre and spread, which is generous far out.
-        density = (
-            sd / (math.pi * (sd**2 + (value - mean) ** 2)) if sd else float(value == mean) / slack
-        )
-        chances.append(np.minimum(2 * slack * density, 0.999))
-    return np.array(chances)
+    rounding = (unit < 1) * unit * np.array([1, 1 / len(data), 1 / len(data)]) * len(data) ** 0.5
+    for position, row in enumerate(guess.rows):
+        if np.isfinite(value := values[row]):
+            slack = last_place(cells[row], mark) / 2 + 1e-9 * abs(value) + rounding
+            gaps = np.abs(value - np.array([data.sum(), mean, sd, data.std()]))
+            matches = np.array([gaps[0], gaps[1], gaps[2:].min()]) <= slack
+            # A Cauchy with the column's centre and spread is generous to values far out.
+            density = sd / (math.pi * (sd**2 + (value - mean) ** 2)) if sd else 0.0
+            chance = np.maximum(2 * slack * density, np.mean(data == value))
+            chances[position] = np.where(matches, np.minimum(chance, 0.999), np.nan)
+    return chances

@@ -16,7 +16,7 @@ def model_notes(design: Design) -> list[Message]:
             ),
             "student-t": Message(
                 "Student t regression: a slope is the change in {name} for one unit of its "
-                "predictor. Extreme values get less weight, the more so with few degrees of freedom.",
+                "predictor. With few degrees of freedom, extreme values get little weight.",
                 name=name,
             ),
             "logistic": Message(
@@ -30,8 +30,8 @@ def model_notes(design: Design) -> list[Message]:
                 name=name,
             ),
             "poisson": Message(
-                "Poisson regression: a slope is the change in the log of the mean of {name} for one "
-                "unit of its predictor.",
+                "Poisson regression: a slope is the change in the log of the mean of {name} for "
+                "one unit of its predictor.",
                 name=name,
             ),
             "negative-binomial": Message(

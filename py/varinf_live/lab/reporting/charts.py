@@ -1,4 +1,4 @@
-"""The lab's charts: VI beside the sampler, the data beside the model, and each predictor's effect."""
+"""The lab's charts: VI beside the sampler, the data beside the model, and the effects."""
 
 from collections.abc import Iterator
 

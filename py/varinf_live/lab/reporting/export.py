@@ -3,6 +3,7 @@
 import csv
 import inspect
 import io
+from typing import Any
 from urllib.parse import quote
 
 from varinf_live.lab.design import Design
@@ -23,7 +24,7 @@ def results_csv(analysis: Analysis) -> str:
     )
     trusted = {method: each.trusted for method, each in analysis.comparisons.items()}
     trusted["nuts"] = analysis.widest.sampler_trusted
-    passed = analysis.model_check and not analysis.model_check.fails
+    passed = None if analysis.model_check is None else not analysis.model_check.fails
     for results, count, verdicts in [
         (analysis.all_rows, rows, {}),
         (analysis.compared, SAMPLER_ROWS if design.subsampled else rows, trusted),
@@ -59,7 +60,7 @@ def script(design: Design, file_name: str, wheel: str, example: bool = False) ->
     else:
         imports, path = "from pathlib import Path", "Path(__file__).parent"
     outcome = functions.OUTCOMES[spec.family]
-    shown = [functions.regression, *[functions.varying] * bool(spec.groups), outcome]
+    shown: list[Any] = [functions.regression, *[functions.varying] * bool(spec.groups), outcome]
     source = "\n\n".join(map(inspect.getsource, shown))
     return f'''"""Repeats an analysis from the varinf lab. Keep it in the folder of your table.
 

@@ -1,4 +1,4 @@
-"""The estimates and the diagnostics, as plain data that the page draws and the command line prints."""
+"""The estimates and the diagnostics, as plain data for the page and the command."""
 
 from collections.abc import Mapping
 from typing import Any
