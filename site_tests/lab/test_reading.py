@@ -284,7 +284,7 @@ def test_an_outcome_that_does_not_suit_the_family_is_refused():
     three = two_columns("yes", "no", "maybe", "yes", "no")
     with pytest.raises(Refusal, match="“maybe” in row 3"):
         design(three, "x", ["y"], family="logistic")
-    with pytest.raises(Refusal, match="maybe, no, yes. If they have an order"):
+    with pytest.raises(Refusal, match=r"maybe, no, yes\. If they have an order"):
         design(three, "x", ["y"])
     ranked = design(three, "x", ["y"], order=["No", "maybe", "yes"]).specification
     assert (ranked.categories, list(ranked.y)) == (["no", "maybe", "yes"], [2, 0, 1, 2, 0])

@@ -68,9 +68,10 @@ def sampled(
     def tell(goal: int, done: int) -> None:
         pace("Sampling", min(done / goal, 0.99))
 
-    warmup = 150 if homes[0].scale.ndim == 2 else 500
+    warmup = 150 if homes[0].scale.ndim == 2 else 300
     for acceptance in ACCEPTANCES:
-        walk.warm_up(warmup, acceptance, lambda done: pace("Warming up", done / warmup))
+        last = walk.warm_up(warmup, acceptance, lambda done: pace("Warming up", done / warmup))
+        walk.shorten(last)
         note(kept := Kept(walk))
         moves, settled = least, 0
         while True:

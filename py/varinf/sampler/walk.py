@@ -48,8 +48,11 @@ class Walk:
         self._units = Gaussian(np.zeros(model.dim), scale)
         self.step_size = np.full(len(u), model.dim**-0.25)  # About right for a standard normal.
 
-    def warm_up(self, moves: int, acceptance: float | None, tell: Tell) -> None:
-        """Learn the scale and the step sizes. Without an `acceptance` to aim at, choose one."""
+    def warm_up(self, moves: int, acceptance: float | None, tell: Tell) -> Run:
+        """Learn the scale and the step sizes, and give the last stretch in the scale's units.
+
+        Without an `acceptance` to aim at, it chooses one.
+        """
         target = acceptance or 0.8
         for window, (first, last) in enumerate(pairwise(round(moves * part) for part in WINDOWS)):
             # Until the scale is known, a long trajectory is a poor use of time.
@@ -71,6 +74,25 @@ class Walk:
                 target = target_acceptance(positions.reshape(forces.shape), forces)
         # A chain that has not yet met the sharp bends would otherwise keep too long a step.
         self.step_size = np.minimum(self.step_size, np.median(self.step_size))
+        return run
+
+    def shorten(self, last: Run) -> None:
+        """Halve long trajectories for as long as the slowest unknown then moves further per step.
+
+        The scale of many latent values changes only a little in one move, however long. Its
+        slowness makes the trajectories long, and then many short moves are far better.
+        """
+        variance = last.positions.var(axis=(0, 1))
+
+        def pace(run: Run) -> float:
+            jumps = np.mean(np.diff(run.positions, axis=1) ** 2, axis=(0, 1))
+            return float(np.min(jumps / variance) / run.steps.mean())
+
+        while (depth := round(np.log2(last.steps.mean() + 1)) - 1) >= 5:
+            trial = self._run(60, depth, None, lambda _: None)
+            if not pace(trial) > 1.1 * pace(last):
+                break
+            self.max_depth, last = depth, trial
 
     def draw(self, moves: int, tell: Tell) -> Run:
         """Move with all else held fixed. The positions are the model's free numbers."""

@@ -143,7 +143,7 @@ def code_groups(column: Column, rows: Array, columns: Sequence[int]) -> tuple[Gr
         raise Refusal(message)
     if len(sizes) > 0.9 * len(rows):
         message = Message(
-            "{name} is different in nearly every row, so it makes no groups. Choose another column.",
+            "{name} is different in nearly every row, so it makes no groups. Choose another.",
             name=column.name,
         )
         raise Refusal(message)
