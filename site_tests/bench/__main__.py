@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from site_tests.bench import first_result, lab, patches, warm_page
+from site_tests.bench import first_result, lab, library, patches, warm_page
 from site_tests.support.stock.site import lay_out
 
 expect.set_options(timeout=300_000)
@@ -29,6 +29,11 @@ PARTS = {
     "reading": warm_page.reading,
     "lab": lab.wells,
     "lab-rows": lab.growth,
+    "lab-radon": lab.radon,
+    "lab-line": lab.long_line,
+    "recording": library.recording,
+    "infer-rows": library.growth,
+    "infer-browser": library.in_the_browser,
     "patches": patches.groups,
 }
 

@@ -1,5 +1,6 @@
-"""The lab in a warm browser: the wells against their targets, and VI as the rows grow."""
+"""The lab in a warm browser: the wells, radon, VI as the rows grow, and a file to refuse."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from site_tests.bench.measuring import heading, profile, renderer_megabytes, row, spread
 from site_tests.bench.warm_page import warmed
+from site_tests.support.course import ROOT
 from site_tests.support.host import Host
+from site_tests.support.lab_session import as_table
 
 # Seconds from Run until mean-field VI, full-rank VI and, if it is waited for, the verdict show.
 RUN = """async (whole) => {
@@ -35,19 +38,54 @@ RUN = """async (whole) => {
 PLANNED = "[data-lab][data-state=idle] .vi-lab-account li"
 
 
-def wells(bench):
-    heading("The lab on the wells, 3,020 rows", "from Run until", "seconds", "allowed")
+def _to_the_verdict(bench, title, choose):
+    heading(title, "from Run until", "seconds")
     times = []
     with Host(bench.site) as host, profile(bench.playwright) as context:
         for _ in range(bench.runs):
-            page = warmed(context, host, "lab/")
-            page.click("[data-action=example-wells]")
+            choose(page := warmed(context, host, "lab/"))
             page.wait_for_selector(PLANNED)
             times.append(page.evaluate(RUN, True))
             page.close()
-    steps = {"mean-field VI": 1, "full-rank VI": 1, "the verdict": 15}
-    for (step, allowed), seconds in zip(steps.items(), zip(*times, strict=True), strict=True):
-        row(step, spread(seconds), allowed)
+    steps = "mean-field VI", "full-rank VI", "the verdicts"
+    for step, seconds in zip(steps, zip(*times, strict=True), strict=True):
+        row(step, spread(seconds))
+
+
+def wells(bench):
+    title = "The lab on the wells, 3,020 rows"
+    _to_the_verdict(bench, title, lambda page: page.click("[data-action=example-wells]"))
+
+
+def _give(page, content):
+    file = {"name": "table.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    page.set_input_files("[data-lab] [type=file]", file)
+
+
+def radon(bench):
+    def choose(page):
+        record = json.loads((ROOT.parent / "shared/posteriors/radon.json").read_text())
+        _give(page, as_table(record["data"]))
+        page.select_option("select[name=outcome]", "log_radon")
+        page.check("[name=predictor][value=floor_measure]")
+        page.select_option("select[name=group]", "county_idx")
+
+    _to_the_verdict(bench, "The lab on radon, with an intercept for each of 85 counties", choose)
+
+
+def long_line(bench):
+    heading("The lab refusing a line of 50 MB", "before, MB", "peak MB")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Host(bench.site) as host,
+        profile(bench.playwright) as context,
+    ):
+        page, path = warmed(context, host, "lab/"), Path(folder, "line.csv")
+        before = renderer_megabytes()
+        path.write_text("1," * 25_000_000)
+        page.set_input_files("[data-lab] [type=file]", path)
+        page.wait_for_selector("[data-lab][data-state=error]")
+        row(f"{before:.0f}", f"{renderer_megabytes():.0f}")
 
 
 def growth(bench, sizes=(12_500, 25_000, 50_000, 100_000)):

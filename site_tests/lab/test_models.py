@@ -32,7 +32,7 @@ OUTCOMES = {
 
 
 def frame(y):
-    return pd.DataFrame({"y": np.round(y, 4), "x": X, "z": Z, "g": G})
+    return pd.DataFrame({"y": np.round(y, 4), "x": X, "z": Z, "g": G, "few": G < 4})
 
 
 def run(y, formula="y ~ x", **more):
@@ -148,16 +148,36 @@ def test_with_many_groups_full_rank_is_left_out():
             "dominates the fit: row 100",
             True,
         ),
+        (X + np.where(G < 4, 4, 1) * NOISE, "noise changes", True),
         (2 * X + X**2 + NOISE, "effect of x is not a straight line", True),
-        (2 * X + np.exp(X / 2) * NOISE, "noise is", True),
+        (2 * X + np.exp(X / 2) * NOISE, "noise changes", True),
         (X + np.random.default_rng(0).laplace(size=600), "more extreme values", False),
     ],
-    ids=["a wild row", "a curve", "uneven noise", "heavy tails"],
+    ids=["a wild row", "a noisy category", "a curve", "uneven noise", "heavy tails"],
 )
 def test_a_model_that_does_not_suit_the_data_is_said_not_to(y, finding, fails):
-    result = run(y)
+    result = run(y, "y ~ x + few")
     assert finding in " ".join(result["model"]["findings"]) and result["model"]["fails"] == fails
     assert result["headline"].startswith("Do not rely") == fails
+
+
+@pytest.mark.slow
+def test_a_total_that_is_kept_for_its_ratio_is_named_though_the_line_runs_through_it():
+    x, y = np.random.default_rng(1).normal([[50], [20]], [[8], [4]], (2, 30)).round(1)
+    x, y = np.append(x, x.sum()).round(1), np.append(y, y.sum()).round(1)
+    table = as_table({"x": x, "y": y, "ratio": (y / x).round(3)})
+    result, _ = ask("run", "t.csv", table, outcome="y", predictors=["x"])
+    assert "Do not rely on these estimates. One row dominates the fit: row 31" in result["headline"]
+
+
+@pytest.mark.parametrize(("level", "slope"), [(-3, 2), (-2, 1.5), (1, 0.5)])
+def test_poisson_counts_seldom_suggest_anything_else(level, slope):
+    found = []
+    for seed in range(40):
+        x = (rng := np.random.default_rng(seed)).normal(size=300).round(4)
+        table = as_table({"x": x, "y": rng.poisson(np.exp(level + slope * x))})
+        found.append(prepare(read(table.encode()), Choices("y", ["x"])).suggested)
+    assert found.count("poisson") >= 37
 
 
 def test_a_formula_gives_the_choices_that_give_it_back():
@@ -173,6 +193,8 @@ def test_a_formula_gives_the_choices_that_give_it_back():
         ("x + z", "needs an outcome"),
         ("y ~ 0 + x", "intercept"),
         ("y ~ x + (0 + x | g)", "intercept"),
+        ("y[1] ~ x", "cannot"),
+        ("y ~ x + (1 | g) + (0 + x | g)", "correlated"),
         ("y ~ log(x)", "Add it as a column"),
         ("y ~ x + x:z", "needs z in the model too"),
         ("y ~ z + (x | g)", "needs x in the model too"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -103,6 +104,10 @@ REFUSED = {
     "empty": ("", "empty"),
     "header only": (HEADER, "no rows"),
     "no header": (BODY, "Line 1 holds numbers"),
+    "no header, in whole numbers": (
+        "".join(f"a,{i % 7},{i % 5}\n" for i in range(20)),
+        "holds numbers",
+    ),
     "workbook": (b"PK\x03\x04" + bytes(40), "damaged workbook"),
     "JSON": ('[\n  {"mass": 1, "income": 2},\n  {"mass": 3, "income": 4}\n]', "This is JSON"),
     "endless line": ("a," * 1_000_001, "Line 1 is over the limit"),
@@ -187,13 +192,39 @@ def test_a_total_of_small_whole_numbers_is_left_out_and_no_ordinary_row_is(seed,
     values = np.random.default_rng(seed).integers(1, top + 1, (rows, width))
 
     def left_out(table):
-        lines = ("g," + ",".join(map(str, row)) for row in table)
+        lines = (f"g{i}," + ",".join(map(str, row)) for i, row in enumerate(table))
         text = "\n".join([",".join("abcd"[: width + 1]), *lines])
         return [row.line for row in read(text.encode()).left_out]
 
     assert left_out(values) == []
     if rows >= 30 and width > 1:
         assert left_out([*values, values.sum(axis=0)]) == [rows + 2]
+
+
+def test_a_cycle_of_doses_holds_no_subtotals():
+    assert read(("dose,cured\n" + "1,no\n2,yes\n3,yes\n" * 12).encode()).left_out == []
+
+
+def test_subtotals_and_what_describe_appends_are_left_out():
+    table = pandas.DataFrame(
+        np.random.default_rng(0).normal(50, 9, (20, 2)).round(1), columns=[*"xy"]
+    )
+    blocks = [table[start : start + 5] for start in range(0, 20, 5)]
+    with_totals = [part for block in blocks for part in (block, block.sum().to_frame("Sub").T)]
+    for parts in [*with_totals, table.sum().to_frame("All").T], [table, table.describe()]:
+        sheet = read(pandas.concat(parts).round(4).to_csv().encode())
+        assert read_column(sheet, "y").values.tolist() == table.y.tolist()
+
+
+@pytest.mark.parametrize("odd", ["<0.5", "5+", "none at all"])
+def test_a_row_with_a_word_for_its_only_number_is_data_at_either_end(odd):
+    body = "".join(f"s{i},{'ab'[i % 2]},{i}\n" for i in range(12))
+    assert len(read(f"id,arm,x\nt,a,{odd}\n{body}u,b,{odd}\n".encode()).lines) == 14
+
+
+def test_commas_in_every_name_and_number_do_not_make_them_the_separator():
+    rows = "".join(f"{i},3;{i * i},5\n" for i in range(12))
+    assert read(f"Länge, cm;Masse, kg\n{rows}".encode()).names == ["Länge, cm", "Masse, kg"]
 
 
 def test_a_dash_among_words_is_never_the_baseline_and_is_pointed_out():

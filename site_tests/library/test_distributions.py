@@ -59,6 +59,12 @@ CASES = {
     "MixtureGeneral": lambda d, t: d.Mixture(
         d.Categorical(logits=PAIR * t), [d.Normal(t, 1.0), d.StudentT(3.0, -t, 2.0)]
     ),
+    "mixture of events": lambda d, t: d.Mixture(
+        d.Categorical(W), d.Normal(5 * SPD * t).to_event(1)
+    ),
+    "list of events": lambda d, t: d.Mixture(
+        d.Categorical(logits=PAIR), [d.Normal(k * W * t, 1.0).to_event(1) for k in (-9, 9)]
+    ),
     "to_event": lambda d, t: d.Normal(t, PAIR).expand([3, 2]).to_event(1),
 }
 each_case = pytest.mark.parametrize("make", CASES.values(), ids=CASES)

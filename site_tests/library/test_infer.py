@@ -254,6 +254,12 @@ def unknown(name="m"):
         (lambda: sample("m", dist.Normal(0, -1)), DensityError, "scale of Normal is -1"),
         (lambda: line(X, Y[:, None]), ShapeError, r"observed with shape \(30, 1\)"),
         (lambda: line(X, numpy.where(X > 1.9, numpy.nan, Y)), DensityError, r"y\[29\] is nan"),
+        (lambda: line(X, numpy.ma.masked_greater(Y, 3)), ModelError, "masked entries"),
+        (
+            lambda: factor("f", np.interp(unknown(), X, Y)),
+            GradientError,
+            "no derivative for interp",
+        ),
         (lambda: line(X, ["a"] * 30), ModelError, "must be numbers"),
         (lambda: sample("y", dist.Bernoulli(logits=unknown()), [1, 2]), DensityError, "at most 1"),
         (lambda: sample("y", dist.Poisson(np.exp(unknown())), 0.5), DensityError, "whole number"),
@@ -287,3 +293,37 @@ def test_misuse_is_named():
         infer(line)
     with pytest.raises(ModelError, match="only a log density"):
         infer(Model(lambda z: -(z[:, 0] ** 2), 1)).predict()
+
+
+@pytest.mark.parametrize("y", [[5.0], [5.0, 5.1]])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_narrow_peak_on_a_broad_base_is_right_or_not_trusted(y, seed):
+    def outliers():
+        parts = [dist.Normal(sample("m", dist.Normal(0, 10)), 0.1), dist.Normal(0, 10)]
+        sample("y", dist.Mixture(dist.Categorical([0.9, 0.1]), parts), obs=y)
+
+    found = infer(model := Model.from_function(outliers), seed, max_seconds=3)
+    m = numpy.linspace(-60, 60, 12_001)
+    weights = numpy.exp(model.log_density(m[:, None]))
+    sd = numpy.sqrt(numpy.cov(m, aweights=weights, ddof=0))
+    assert not found.trusted or found.sd[0] == pytest.approx(sd, rel=0.2)
+
+
+def test_a_long_tail_is_remarked_on():
+    assert (
+        "long a tail"
+        in infer(Model.from_function(lambda: sample("x", dist.LogNormal(0, 2)))).reason
+    )
+
+
+def test_a_change_point_by_where_and_a_component_that_rules_values_out():
+    def rates():
+        a, b = (sample(name, dist.Exponential(0.1)) for name in "ab")
+        sample("y", dist.Poisson(np.where(numpy.arange(6) < 3, a, b)), obs=[1, 2, 1, 6, 7, 5])
+        parts = [dist.Normal(0, 1), dist.LogNormal(sample("m", dist.Normal(0, 1)), 1)]
+        sample("z", dist.Mixture(dist.Categorical([0.5, 0.5]), parts), obs=[-1.0])
+        sample("nothing", dist.Normal(a * X[:0], b), obs=X[:0])
+
+    found = infer(Model.from_function(rates), start={"a": 1, "b": 5, "m": 0})
+    assert found.mean == pytest.approx([5 / 3.1, 19 / 3.1, 0], abs=0.1)
+    assert found.trusted and "quicker" not in found.reason

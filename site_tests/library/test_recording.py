@@ -53,6 +53,7 @@ RECORDED = [
     lambda x: cubed(np.tanh(x)) + np.logaddexp(x, 0) + np.zeros_like(x) + x.size + len(x),
     lambda x: x * np.argmax(x[0]) + np.any(x > 1) + (x > 0).astype(float) + np.sum(x > 0),
     lambda x: (x * 1 + 0) ** 1 / 1 + np.ones((3, 3)) * x[0, 0] + np.sum([x[0, 0], x[1, 1]]),
+    lambda x: np.where(A > 0, x[0, 0], x[1]) + np.broadcast_to(x[2], (2, 3, 3))[1],
     reusing_a_buffer,
 ]
 

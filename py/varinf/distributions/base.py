@@ -10,12 +10,16 @@ import numpy as np
 from autograd.tracer import isbox
 
 from varinf.arrays import Array
-from varinf.distributions.constraints import Shape, Support, real
+from varinf.distributions.constraints import Bounded, Shape, Support, real
 from varinf.errors import ModelError, ShapeError
 
 
 def numbers(value: Any) -> Any:
     """An array of floats, from one, from a list or a pandas column, or from traced values."""
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise ModelError(
+            "An array has masked entries. Leave those out, as in y[~y.mask] and x[~y.mask]."
+        )
     if isinstance(value, list | tuple):
         value = anp.array(value)
     return value if isbox(value) else np.asarray(value, dtype=float)[()]
@@ -37,7 +41,6 @@ class Distribution:
     arguments: ClassVar[dict[str, Support]] = {}
     support: Support = real
     event_shape: Shape = ()
-    _joined = 0
 
     def __init__(self, **given: Any) -> None:
         self.given = {name: numbers(value) for name, value in given.items() if value is not None}
@@ -74,23 +77,25 @@ class Distribution:
         wider.batch_shape = shape
         return wider
 
-    def to_event(self, reinterpreted_batch_ndims: int | None = None) -> Self:
-        """The same, with this many of the last batch axes summed in `log_prob`. By default, all."""
-        joined, count = copy(self), reinterpreted_batch_ndims
-        joined._joined = len(self.batch_shape) if count is None else self._joined + count
-        return joined
+    def to_event(self, reinterpreted_batch_ndims: int | None = None) -> "Independent":
+        """The same, with this many of the last batch axes as part of one value. By default, all."""
+        count = reinterpreted_batch_ndims
+        return Independent(self, len(self.batch_shape) if count is None else count)
 
     def log_prob(self, value: Any) -> Any:
         """The log density or probability of each value. It is −∞ outside the support."""
         value = numbers(value)
         outer = value.shape[: value.ndim - len(self.event_shape)]
         shape = self._together({"its arguments": self.batch_shape, "the value": outer})
+        inside = self.inside(value)
+        if inside is not None and isinstance(self.support, Bounded) and not self.event_shape:
+            # The gradient would be NaN at a value outside, even where its density is not used.
+            middle = self.support.constrain(np.zeros(shape), shape)[0]
+            value = anp.where(inside, value, self.support.low if self.support.discrete else middle)
         with np.errstate(divide="ignore", invalid="ignore"):
             each = self._log_prob(value)
         each = each if anp.shape(each) == shape else each + np.zeros(shape)
-        if (inside := self.inside(value)) is not None:
-            each = anp.where(inside, each, -np.inf)
-        return anp.sum(each, axis=tuple(range(-self._joined, 0))) if self._joined else each
+        return each if inside is None else anp.where(inside, each, -np.inf)
 
     def inside(self, value: Any) -> Any:
         """Whether each value is in the support, or `None` if all are, whatever the parameters."""
@@ -117,6 +122,30 @@ class Distribution:
 
     def _draw(self, rng: np.random.Generator, shape: Shape) -> Any:
         raise NotImplementedError
+
+
+class Independent(Distribution):
+    """What `to_event` gives. It has the arguments of the distribution that it wraps."""
+
+    def __init__(self, base_dist: Distribution, reinterpreted_batch_ndims: int) -> None:
+        if not (outer := len(base_dist.batch_shape) - reinterpreted_batch_ndims) >= 0:
+            raise ShapeError(f"{base_dist} of shape {base_dist.batch_shape} has too few axes.")
+        vars(self).update(vars(base_dist), support=base_dist.support, arguments=base_dist.arguments)
+        self.base_dist, self.joined = base_dist, base_dist.batch_shape[outer:]
+        self.batch_shape = base_dist.batch_shape[:outer]
+        self.event_shape = self.joined + base_dist.event_shape
+
+    def __repr__(self) -> str:
+        return repr(self.base_dist)
+
+    def total(self, value: Any) -> Any:
+        return self.base_dist.total(value)
+
+    def _log_prob(self, value: Any) -> Any:
+        return anp.sum(self.base_dist.log_prob(value), axis=tuple(range(-len(self.joined), 0)))
+
+    def _draw(self, rng: np.random.Generator, shape: Shape) -> Any:
+        return self.base_dist._draw(rng, shape + self.joined)
 
 
 def one_of(owner: str, **choices: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import autograd.numpy as anp
 import numpy as np
 
-from varinf.distributions.base import Distribution
+from varinf.distributions.base import Distribution, Independent
 from varinf.distributions.constraints import Bounded, Shape, Support, nonnegative_integer, real
 from varinf.distributions.discrete import Categorical
 from varinf.distributions.special import logsumexp
@@ -77,16 +77,19 @@ def Mixture(mixing_distribution: Categorical, component_distributions: Any) -> M
     return kind(mixing_distribution, component_distributions)
 
 
-def _component(family: Distribution, k: int) -> Distribution:
+def _component(family: Distribution, k: int, joined: int = 0) -> Distribution:
     """Arithmetic on one component at a time runs along the rows, where NumPy is quick."""
+    if isinstance(family, Independent):
+        count = len(family.joined)
+        return Independent(_component(family.base_dist, k, joined + count), count)
     one, given = copy(family), {}
     for name, value in family.given.items():
-        inner = family.arguments[name].event_dim
+        inner = family.arguments[name].event_dim + joined
         if value.ndim > inner:
             value = value[(..., k % value.shape[-1 - inner], *[slice(None)] * inner)]
         given[name] = value
     Distribution.__init__(one, **given)
-    one.batch_shape = family.batch_shape[:-1]
+    one.batch_shape = tuple(np.delete(family.batch_shape, -1 - joined).tolist())
     if "support" in vars(family) and isinstance(support := copy(family.support), Bounded):
         for end in "low", "high":
             for name in (name for name in given if family.given[name] is getattr(support, end)):

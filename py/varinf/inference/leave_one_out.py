@@ -52,7 +52,7 @@ class LeaveOneOut:
         if not len(self.doubtful):
             return text
         doubt = Message(
-            "Pareto k is above {limit:.2g} for {count} of the {total} observations, so this may "
+            "Pareto k is above {limit:.2g} for {count} of the {total} observations, so elpd may "
             "be too high. The worst is number {worst}, counting from 0.",
             limit=self.largest_k,
             count=len(self.doubtful),

@@ -11,6 +11,7 @@ from varinf.arrays import Array, Progress
 from varinf.chains import Chains
 from varinf.fixed_draws import Survey
 from varinf.gaussian import Gaussian
+from varinf.inference.beyond import missed_variance
 from varinf.inference.correction import Weighted, corrected
 from varinf.inference.locating import locate, well_centred
 from varinf.inference.long_run import STEADY, Kept, sampled
@@ -20,6 +21,7 @@ from varinf.model import Model, require_model
 from varinf.model.evaluation import watching
 from varinf.output.progress import FleetingLine, Pace, reporter
 from varinf.sampler.walk import Stalled
+from varinf.search.regions import Start
 
 DRAWS = 4000
 
@@ -29,6 +31,7 @@ def infer(
     seed: int = 0,
     max_seconds: float | None = None,
     *,
+    start: Start = None,
     progress: Progress | bool = True,
 ) -> Posterior:
     """Draws from the posterior that have passed their checks, by the cheapest route that passes.
@@ -41,6 +44,7 @@ def infer(
         model: Any model.
         seed: Without `max_seconds`, the same seed gives the same draws on the same machine.
         max_seconds: After this long, return the best draws so far, as not trusted.
+        start: A further place to search from: a dict of constrained values by name.
         progress: `True` for a line on stderr while the work is slow, `False` for none, or a
             function of the stage and the fraction done.
 
@@ -67,7 +71,7 @@ def infer(
         search = _Search(model, np.random.default_rng(seed), pace, stack)
         try:
             with watching(tick):
-                return search.run()
+                return search.run(start)
         except _OutOfTime:
             reason = Message("Its {seconds:g} seconds ran out first.", seconds=max_seconds)
         except Stalled as stall:
@@ -93,10 +97,13 @@ class _Search:
         self._elbo = -math.inf
         self._fall_back_on(Gaussian(np.zeros(given.dim), np.ones(given.dim)))
 
-    def run(self) -> Posterior:
+    def run(self, start: Start) -> Posterior:
         self.pace.expect("Fitting", 0.3)
         self.model, starts = well_centred(self.given, self.rng, self._note_climb)
         self.evaluation = self.stack.enter_context(self.model.recorded())
+        if start is not None:
+            z = self.given.constrain(self.given.free_point(start)[None])
+            starts = np.vstack([self.model.source.unconstrain(z), starts])
         self.pace.expect("Fitting", 1)
         top, others = locate(self.model, starts, self.rng, self._note_climb)
         self._fall_back_on(q := top.q)
@@ -167,7 +174,10 @@ class _Search:
             )
         self.reasons.append(why)
         evidence = Evidence(*found.log_evidence) if self.given.source.normalised else None
-        return self._posterior(self.model.constrain(u)[None], True, method, evidence=evidence)
+        z = self.model.constrain(u)
+        squares = ((z - z.mean(axis=0)) / z.std(axis=0)) ** 2
+        trusted = self._leaves_nothing_out(u, z, squares.std(axis=0) / (2 * found.worth**0.5))
+        return self._posterior(z[None], trusted, method, evidence=evidence if trusted else None)
 
     def _from_chains(self, chains: Chains, trusted: bool) -> Posterior:
         if trusted:
@@ -178,16 +188,24 @@ class _Search:
                 r_hat=float(chains.r_hat.max()),
             )
             self.reasons.append(why)
-            if chains.sd_noise.max() >= STEADY:
-                tail = Message(
-                    "{name} has so long a tail that its sd is uncertain, or infinite. "
-                    "Use its interval.",
-                    name=chains.names[int(chains.sd_noise.argmax())],
-                )
-                self.reasons.append(tail)
+            u = np.reshape(chains.unconstrained, (-1, self.model.dim))  # type: ignore[arg-type]
+            trusted = self._leaves_nothing_out(u, chains.draws.reshape(len(u), -1), chains.sd_noise)
         else:
             self.reasons += [Message("So the sampler ran from the fit."), *chains.problems]
         return self._posterior(chains.draws, trusted, "sampler", diverging=chains.diverging)
+
+    def _leaves_nothing_out(self, u: Array, z: Array, sd_noise: Array) -> bool:
+        """The last check of draws that have passed their own. It also remarks on a long tail."""
+        if missed := missed_variance(self.model, u, z, self.rng):
+            self.reasons.insert(0, missed)
+        elif np.nanmax(sd_noise) >= STEADY:
+            tail = Message(
+                "{name} has so long a tail that its sd is uncertain, or infinite. "
+                "Use its interval.",
+                name=self.model.names[int(np.nanargmax(sd_noise))],
+            )
+            self.reasons.append(tail)
+        return missed is None
 
     def _posterior(self, z: Array, trusted: bool, method: str, **more: object) -> Posterior:
         if self.evaluation.unrecorded:

@@ -9,6 +9,7 @@ from autograd import make_vjp
 
 from varinf.arrays import Array
 from varinf.errors import ModelError
+from varinf.model import derivatives  # noqa: F401
 from varinf.model.mistakes import UNTRACEABLE, not_differentiable
 
 

@@ -73,9 +73,11 @@ class ModelFunction(Source):
             name: site.value.shape for name, site in sites.items() if site.kind == "deterministic"
         }
         self._observed = [name for name, site in sites.items() if site.kind == "observed"]
-        self._data = {n: v for n in self._observed if not isbox(v := sites[n].value)}
+        self._data = [name for name in self._observed if not isbox(sites[name].value)]
         self._members = [
-            name for name, d in unknowns.items() if isinstance(d, LocationScale) and isbox(d.scale)
+            name
+            for name, d in unknowns.items()
+            if isinstance(getattr(d, "base_dist", d), LocationScale) and isbox(d.scale)
         ]
         self.is_hierarchy = bool(self._members)
         self._pulls: dict[str, Pull] = {}
@@ -225,7 +227,9 @@ class ModelFunction(Source):
         return dict(zip(names, at_each(values, z), strict=True)) if names else {}
 
     def observed(self) -> dict[str, Array]:
-        return self._data
+        with np.errstate(all="ignore"):
+            sites, _ = self._at_free(np.zeros(self.layout.dim))
+        return {name: sites[name].value for name in self._data}
 
     def pointwise(self, z: Array) -> dict[str, Array]:
         if not self._observed:

@@ -41,9 +41,15 @@ def counts_from_one(error: Exception) -> str:
 
 def not_differentiable(error: Exception, remedy: str = "") -> GradientError:
     """For a function that works on arrays, and raised `error` on autograd's boxes."""
+    if lacking := re.match(r"VJP of (\w+)", str(error)):
+        return GradientError(
+            f"autograd has no derivative for {lacking[1]}. Write it with indexing, arithmetic or "
+            f"another function{remedy}."
+        )
     return GradientError(
         "autograd cannot differentiate the log density. Write it with "
         "`import autograd.numpy as np` and autograd.scipy in place of NumPy, SciPy and math, "
+        "on arrays (not pandas columns), with np.dot for .dot, and "
         f"without assigning into arrays{remedy}. "
         f"autograd stopped with {type(error).__name__}: {error}"
     )

@@ -15,9 +15,10 @@ from varinf_live.lab.reading.cells import Marks, key, tidy
 from varinf_live.lab.reading.decoding import checked_encoding
 from varinf_live.lab.reading.outline import SAMPLE, Outline, outline
 from varinf_live.lab.reading.records import Record
-from varinf_live.lab.reading.summaries import MOST_AT_AN_END, summary_rows
+from varinf_live.lab.reading.summaries import MOST_AT_AN_END, subtotal_rows, summary_rows
 
 _BLANK = re.compile(r"\s*(?:[-=_*]{3}[-=_*+:\s]*)?")  # Or a drawn rule.
+_NUMERAL = re.compile(r"[-−+]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -194,6 +195,8 @@ def _data(sheet: Sheet, rows: Iterator[Record], shape: Outline) -> Iterator[Reco
             continue
         kind = "above" if line < shape.line else "asked" if line in skipped else ""
         kind = kind or ("data" if line in kept else shape.kind(cells, least))
+        if kind == "header":
+            kind = "data" if has_begun else "note"
         if kind == "data" or (kind == "edge" and has_begun):
             edge.append((line, cells))
         else:
@@ -253,14 +256,29 @@ def _fill(sheet: Sheet, rows: Iterator[Record], header: list[str]) -> None:
 
 def _take_out_summaries(sheet: Sheet, shape: Outline) -> None:
     numeric = [j for j in shape.numeric if j < len(sheet.packed)]
-    ends, own_label = sheet.ends(MOST_AT_AN_END), set()
-    for j, column in enumerate(sheet.packed):
-        for index, row in ends.items():
-            is_label = j not in numeric or not any(map(str.isdigit, row[j]))
-            if is_label and index not in own_label and f"\0{column}\0".count(f"\0{row[j]}\0") == 1:
-                own_label.add(index)
+    _take_out(sheet, subtotal_rows(sheet.packed[j].split("\0") for j in numeric))
     columns = (sheet.packed[j].split("\0") for j in numeric)
-    found = summary_rows(len(sheet.lines), columns, own_label)
+    _take_out(sheet, summary_rows(len(sheet.lines), columns, _labelled_apart(sheet)))
+    if len(sheet.lines) > MAX_ROWS:
+        raise _too_many_rows()
+
+
+def _labelled_apart(sheet: Sheet) -> set[int]:
+    """Rows at the ends with a word, or a blank, of their own in a column that is mostly alike.
+
+    "Total" stands apart from "Shop 1" and "Shop 2", but not from a list of names.
+    """
+    ends, apart = sheet.ends(MOST_AT_AN_END), set()
+    for j, column in enumerate(sheet.packed):
+        words = {index: _NUMERAL.sub("0", row[j]) for index, row in ends.items()}
+        middle = column.split("\0", 300)[:300]
+        kinds = Counter(_NUMERAL.sub("0", cell) for cell in middle)
+        if sum(count for count in kinds.values() if count > 2) > 0.6 * len(middle):
+            apart |= {index for index, word in words.items() if kinds[word] < 2}
+    return apart
+
+
+def _take_out(sheet: Sheet, found: list[int]) -> None:
     if found := [index for index in found if sheet.lines[index] not in sheet.options.keep]:
         taken = [LeftOut(sheet.lines.pop(index), "summary", []) for index in reversed(found)]
         for j, column in enumerate(sheet.packed):
@@ -269,5 +287,3 @@ def _take_out_summaries(sheet: Sheet, shape: Outline) -> None:
                 summary.cells.append(cells.pop(index))
             sheet.packed[j] = "\0".join(cells)
         sheet.left_out += taken
-    if len(sheet.lines) > MAX_ROWS:
-        raise _too_many_rows()

@@ -1,5 +1,6 @@
 """From `y ~ x*z + (1 + x | g)` to the lab's choices. The formulae package parses it."""
 
+import re
 from typing import Any
 
 from varinf_site.problems import Problem
@@ -21,6 +22,8 @@ def choices_of(formula: str) -> dict[str, Any]:
     def names(term: Any) -> list[str]:
         found = []
         for part in term.components:
+            if getattr(part, "reference", None) is not None:
+                raise Problem(f"--formula cannot choose a category of {part.name}. Recode it.")
             if not isinstance(part, Call):
                 found.append(str(part.name))
             elif part.call.callee == "C" and len(part.var_names) == len(part.call.args) == 1:
@@ -48,6 +51,10 @@ def choices_of(formula: str) -> dict[str, Any]:
         isinstance(t, Intercept) for t in model.common_terms
     ):
         raise Problem("--formula cannot leave out an intercept.")
+    if re.sub("`.*?`", "", formula).count("|") > len(groups):
+        raise Problem(
+            "--formula takes one ( | ) for each column of groups. Its terms are correlated."
+        )
     return {
         "outcome": names(model.response.term)[0],
         "predictors": [term[0] for term in terms if len(term) == 1],

@@ -37,7 +37,10 @@ Call = tuple[Callable[..., Any], list[Any]]
 
 
 def lifted(step: Step) -> Call:
-    fun, args = step.fun, step.args
+    fun, args, value = step.fun, step.args, step.value
+    if not value.size or not any(parent.value.size for parent in step.parents):
+        # As with a model that has no data: what comes of no numbers is the same at every point.
+        return lambda point: np.repeat(value[None], len(point), axis=0), [step.tape.root]
     if fun is gather:
         return _gather(*args)
     if fun is scatter:
@@ -111,7 +114,7 @@ def _summing_repeats(index: Array) -> tuple[Callable[[Array], Array] | None, Arr
     order = np.argsort(flat, kind="stable")
     starts = np.flatnonzero(np.diff(flat[order], prepend=-1))
     if len(starts) == len(flat):
-        return (None if index.ndim == 1 else lambda x: x.reshape(len(x), -1)), flat
+        return (None if index.ndim == 1 else lambda x: x.reshape(len(x), len(flat))), flat
     is_sorted = is_range(order)
 
     def add_up(x: Array) -> Array:

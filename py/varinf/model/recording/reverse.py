@@ -12,6 +12,7 @@ from autograd.core import primitive_vjps
 from autograd.numpy.numpy_vjps import unbroadcast
 from autograd.tracer import isbox
 
+from varinf.model import derivatives  # noqa: F401
 from varinf.model.recording.moves import gather, scatter
 from varinf.model.recording.tape import Step, Tape
 

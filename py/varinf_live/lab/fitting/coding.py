@@ -135,7 +135,7 @@ def code_groups(column: Column, rows: Array, columns: Sequence[int]) -> tuple[Gr
     _, index, sizes = np.unique(column.values[rows], return_inverse=True, return_counts=True)
     if len(sizes) > MAX_GROUPS:
         message = Message(
-            "{name} has {count:,} groups, over the limit of {limit:,}. Use the rows of fewer.",
+            "{name} has {count:,} groups, over the limit of {limit:,}. Use fewer groups.",
             name=column.name,
             count=len(sizes),
             limit=MAX_GROUPS,
@@ -143,7 +143,9 @@ def code_groups(column: Column, rows: Array, columns: Sequence[int]) -> tuple[Gr
         raise Refusal(message)
     if len(sizes) > 0.9 * len(rows):
         message = Message(
-            "{name} is different in nearly every row, so it makes no groups. Choose another.",
+            "{name} is different in nearly all of the {rows:,} rows that have no missing value, so "
+            "it makes no groups. Fill in any merged or empty cells, or choose another column.",
+            rows=len(rows),
             name=column.name,
         )
         raise Refusal(message)

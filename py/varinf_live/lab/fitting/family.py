@@ -40,10 +40,14 @@ def suggested_family(outcome: Column, y: Array, x: Array) -> str:
 
 
 def _dispersion(x: Array, y: Array) -> tuple[float, float]:
-    """Pearson's statistic for each degree of freedom, which is near 1 for Poisson counts, and how
+    """The counts' variance around the fit over their mean, which is near 1 for a Poisson, and how
     many standard errors it is from that, by Wilson and Hilferty's cube root."""
     fit = Regression("poisson", x, y)
     theta = peak("poisson", fit.standard, y, fit.prior_mean, fit.prior_sd**-2)
-    rate, freedom = np.maximum(np.exp(fit.standard @ theta), 1e-12), len(y) - len(theta)
-    spread, variance = float(np.sum((y - rate) ** 2 / rate) / freedom), 2 / (9 * freedom)
+    rate = np.exp(fit.standard @ theta)
+    # A few large rates carry most of the evidence, and the fit follows those rows closely.
+    root = np.linalg.qr(fit.standard * np.sqrt(rate)[:, None]).Q
+    left = rate * (1 - np.sum(root**2, axis=1))
+    spread = float(np.sum((y - rate) ** 2) / max(left.sum(), 1e-12))
+    variance = 2 * (left @ rate) / (9 * max(left.sum(), 1e-12) ** 2) + 1e-12
     return spread, (spread ** (1 / 3) - 1 + variance) / math.sqrt(variance)

@@ -14,10 +14,11 @@ from varinf.arrays import Array
 from varinf.message import Message
 from varinf_live.lab.design import Design
 from varinf_live.lab.fitting.influence import Flagged, flagged_rows
+from varinf_live.lab.fitting.specification import Specification
 from varinf_live.lab.limits import option
 
 REPLICAS, MOST_ROWS, BINS = 200, 3000, 6
-DOMINATES = 1.5  # sds
+DOMINATES = 2  # sds
 Statistic = Callable[[Array], Array]
 """From residuals `(draws, rows)` to a number for each draw."""
 
@@ -57,11 +58,11 @@ def check_model(
     if spec.family in ("poisson", "negative-binomial"):
         scale = np.sqrt(expected + (few.get("extra", np.zeros(1))[:, None] * expected) ** 2 + 0.01)
     pair = _Pair(*((y - expected) / scale for y in (spec.y[rows], drawn["y"])))
-    spread = list(_spread(spec.family, pair, expected.mean(axis=0)))
+    spread = list(_spread(spec.family, pair))
     # Under too narrow a model, many a row seems to dominate.
     if not (spread and len(flagged) > 3):
         misfits += [_dominating(design, each) for each in flagged[:3] if each.moves > DOMINATES]
-    misfits += spread
+    misfits += [*spread, *_uneven(spec, pair, rows, expected.mean(axis=0))]
     misfits += _shape(spec.family, pair, spec.y[rows], drawn["y"])
     misfits += _curves(design, pair, rows)
     misfits.sort(key=lambda each: not each.serious)
@@ -72,9 +73,14 @@ class _Pair(NamedTuple):
     real: Array
     simulated: Array
 
-    def gap(self, statistic: Statistic) -> float:
-        """The real less the simulated, in the middle draw, or 0 unless 99% agree on its sign."""
-        gaps = np.nan_to_num(statistic(self.real) - statistic(self.simulated))
+    def gap(self, statistic: Statistic, among_many: bool = False) -> float:
+        """The real less the simulated, in the middle draw, or 0 unless 99% agree on its sign.
+
+        One test `among_many` must also be four of the simulated values' sds out.
+        """
+        gaps = np.nan_to_num(statistic(self.real) - (simulated := statistic(self.simulated)))
+        if among_many and abs(np.median(gaps)) < 4 * np.nanstd(simulated):
+            return 0.0
         return float(np.median(gaps)) if max(np.mean(gaps > 0), np.mean(gaps < 0)) > 0.99 else 0.0
 
 
@@ -98,7 +104,7 @@ def _dominating(design: Design, flagged: Flagged) -> Misfit:
     return Misfit(message, True)
 
 
-def _spread(family: str, pair: _Pair, expected: Array) -> Iterator[Misfit]:
+def _spread(family: str, pair: _Pair) -> Iterator[Misfit]:
     if family in ("poisson", "negative-binomial"):
         ratio = float(np.exp(2 * pair.gap(_log_spread)))
         if ratio > 1.4 and family == "poisson":
@@ -115,17 +121,35 @@ def _spread(family: str, pair: _Pair, expected: Array) -> Iterator[Misfit]:
                 ratio=ratio,
             )
             yield Misfit(message, True)
-    if family in ("linear", "student-t") and len(expected) >= 30:
-        low, _, high = np.array_split(np.argsort(expected), 3)
-        sizes = [lambda r, at=at: np.log(np.abs(r[:, at]).mean(axis=1)) for at in (low, high)]
-        if abs(gap := pair.gap(lambda r: sizes[1](r) - sizes[0](r))) > np.log(1.8):
+
+
+def _uneven(spec: Specification, pair: _Pair, rows: Array, expected: Array) -> Iterator[Misfit]:
+    """Noise that differs between the ends of the predictions, or of one column of x."""
+    if spec.base.family != "linear":
+        return
+    columns = zip(spec.terms.labels, spec.base.standard[rows, 1:].T, strict=True)
+    roots = _Pair(
+        *(np.sqrt(np.abs(each)) for each in pair)
+    )  # One wild value then counts for little.
+    for label, x in [(Message("the prediction"), expected), *columns]:
+        low, high = np.quantile(x, [1 / 3, 2 / 3])
+        lower, upper = (x <= low, x >= high) if low < high else (x == low, x != low)
+        if min(lower.sum(), upper.sum()) < 10:
+            continue
+
+        def log_ratio(r: Array, lower: Array = lower, upper: Array = upper) -> Array:
+            return 2 * np.log(r[:, upper].mean(axis=1) / r[:, lower].mean(axis=1))
+
+        if abs(gap := roots.gap(log_ratio, among_many=True)) > np.log(1.8):
             message = Message(
-                "The noise is {ratio:.2g} times as large at high predictions as at low ones, but "
-                "the model holds it constant, so the intervals are wrong. Try the logarithm of the "
-                "outcome, or a model for counts.",
-                ratio=float(np.exp(gap)),
+                "The noise changes {ratio:.1f} times over along {name}, but the model holds it "
+                "constant, so the intervals are wrong. Try the logarithm of the outcome, or a "
+                "model for counts.",
+                ratio=float(np.exp(abs(gap))),
+                name=label,
             )
             yield Misfit(message, True)
+            return
 
 
 def _shape(family: str, pair: _Pair, y: Array, replicas: Array) -> Iterator[Misfit]:
@@ -167,7 +191,7 @@ def _curves(design: Design, pair: _Pair, rows: Array) -> Iterator[Misfit]:
         def explained(r: Array, members: Array = members) -> Array:
             return np.sum((r @ members) ** 2 / members.sum(axis=0), axis=1) / np.sum(r**2, axis=1)
 
-        found[name] = pair.gap(explained)
+        found[name] = pair.gap(explained, among_many=True)
     for name in sorted(found, key=lambda name: -found[name])[:3]:
         if found[name] > 0.03:
             message = Message(

@@ -4,13 +4,14 @@ It goes by the columns that hold numbers in the body of the table: data have som
 and notes have words or nothing.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from varinf.message import Message
 from varinf_live.lab.limits import MAX_COLUMNS, Refusal, option
-from varinf_live.lab.reading.cells import is_number, tidy
+from varinf_live.lab.reading.cells import is_number, number, tidy
 from varinf_live.lab.reading.records import Record
 
 SAMPLE = 100
@@ -24,6 +25,8 @@ class Outline:
     header: list[str]
     numeric: Sequence[int]
     is_missing: Callable[[str], bool]
+    seen: Container[tuple[int, str]] = ()
+    """The words in the body, each with its column."""
 
     def has_number(self, cells: list[str]) -> bool:
         return any(j < len(cells) and is_number(tidy(cells[j])) for j in self.numeric)
@@ -34,7 +37,7 @@ class Outline:
         return any(not (is_number(text) or self.is_missing(text)) for text in texts)
 
     def kind(self, cells: list[str], least: int) -> str:
-        """One of "data", "note", and "edge": a note at either end, but data among the data."""
+        """It is "data" or "note". An "edge" is data only between data, and a "header" after any."""
         first = cells[0].strip()
         if first == self.header[0] and [*map(tidy, cells)] == self.header[: len(cells)]:
             return "note"
@@ -45,7 +48,12 @@ class Outline:
             return "note" if is_alone or self.numeric else "data"
         if is_alone and has_words:
             return "note"
-        return "edge" if is_alone or has_words else "data"
+        if is_alone or (has_words and 2 * sum(map(bool, cells)) <= len(self.header)):
+            return "edge"
+        # A row with "<5" for a number is data, and so is one that shares a category with the rest.
+        is_familiar = any((j, tidy(cell)) in self.seen for j, cell in enumerate(cells))
+        is_dressed = any(re.match(r"\W{0,2}\d", cells[j]) for j in self.numeric if j < len(cells))
+        return "header" if has_words and not (is_familiar or is_dressed) else "data"
 
 
 def outline(sample: Sequence[Record], is_missing: Callable[[str], bool], line: int = 0) -> Outline:
@@ -101,8 +109,9 @@ def outline(sample: Sequence[Record], is_missing: Callable[[str], bool], line: i
     at, cells = rows[min(chosen, len(rows) - 1)]
     if (
         not line
-        and any(is_number(cell) and not cell.isdigit() for cell in cells)
+        and shape.has_number(cells)
         and not shape.has_words(cells)
+        and _fits_in(cells, body)
     ):
         message = Message(
             "Line {line} holds numbers where the names of the columns should be. Add a line that "
@@ -111,7 +120,22 @@ def outline(sample: Sequence[Record], is_missing: Callable[[str], bool], line: i
             how=option("header"),
         )
         raise Refusal(message, "header")
-    return Outline(at, names(cells), shape.numeric, is_missing)
+    seen = {(j, cell) for row in body for j, cell in enumerate(row) if not is_missing(cell)}
+    return Outline(at, names(cells), shape.numeric, is_missing, seen - {*enumerate(cells)})
+
+
+def _fits_in(cells: list[str], body: list[list[str]]) -> bool:
+    """Whether its numbers could be data: a fraction, or each one near its column's others."""
+    near = []
+    for j, cell in enumerate(cells):
+        if is_number(cell) and not cell.isdigit():
+            return True
+        others = [x for row in body if j < len(row) and (x := number(row[j], "point")) is not None]
+        if cell.isdigit() and is_number(cell) and others:
+            near.append(
+                2 * min(others) - max(others) <= float(cell) <= 2 * max(others) - min(others)
+            )
+    return bool(near) and all(near)
 
 
 def _follows_gap(sample: Sequence[Record], index: int) -> bool:

@@ -16,7 +16,7 @@ from varinf_live.lab.limits import MAX_ROW_CHARACTERS, Refusal, option
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 30_000  # The sniffer's time can grow as the square of this.
 _MAX_UNZIPPED_MEGABYTES = 400
 
@@ -53,8 +53,11 @@ def sniffed_separator(lines: Iterator[str]) -> str:
     # It wants nineteen lines in twenty to be alike, which a short table with a title has not.
     middle = first[len(first) // 2 : len(first) // 2 + 3]
     sample = "\n".join(first + middle * ((200 - len(first)) // len(middle)))[:_SAMPLE_CHARACTERS]
+    sniffer = csv.Sniffer()
+    # Where two are equally regular, the commas are the likelier to be inside the cells.
+    sniffer.preferred = list(SEPARATORS)
     try:
-        return csv.Sniffer().sniff(sample.rpartition("\n")[0] or sample, SEPARATORS).delimiter
+        return sniffer.sniff(sample.rpartition("\n")[0] or sample, SEPARATORS).delimiter
     except csv.Error:
         message = Message(
             "The rows are too uneven to tell what separates the cells. Choose the separator{how}.",

@@ -6,7 +6,7 @@ would seldom come so close, given the digits to which the numbers are written.
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from varinf.arrays import Array
 from varinf_live.lab.reading.cells import last_place, numbers_either_way
 
-MOST_AT_AN_END = 6
+MOST_AT_AN_END = 8
 CHANCE, CHANCE_WITH_A_LABEL = 2e-4, 0.01
 
 
@@ -38,7 +38,7 @@ def summary_rows(count: int, numeric: Iterable[list[str]], has_own_label: set[in
     for cells in numeric:
         readings = numbers_either_way(cells)
         if chances is None:
-            chances = {each: np.ones((len(each.rows), 4)) for each in _guesses(count, readings)}
+            chances = {each: np.ones((len(each.rows), 5)) for each in _guesses(count, readings)}
         for guess in list(chances):
             found = np.fmin.reduce([_chances(guess, cells, *reading) for reading in readings])
             # A row with a label may total one column and average another.
@@ -58,9 +58,40 @@ def summary_rows(count: int, numeric: Iterable[list[str]], has_own_label: set[in
     return sorted(min(proven)[1]) if proven else []
 
 
+def subtotal_rows(numeric: Iterable[list[str]]) -> list[int]:
+    """Two or more rows that are each the sum of those since the one before."""
+    columns = ((cells, numbers_either_way(cells)) for cells in numeric)
+    first = list(islice(columns, 3))  # One may be a year or an id, which has no subtotals.
+    each_way = (_blocks(cells, *reading) for cells, readings in first for reading in readings)
+    blocks, chance = max(each_way, key=len, default=[]), 1.0
+    for cells, readings in chain(first, columns):
+        found = [
+            np.fmin.reduce([_chances(b, cells, *each)[0, 0] for each in readings]) for b in blocks
+        ]
+        if len(blocks) < 2 or np.isnan(found).any():
+            return []
+        chance *= math.prod(found)
+    return [block.rows[0] for block in blocks] if chance < CHANCE**2 else []
+
+
+def _blocks(cells: list[str], values: Array, mark: str) -> list[Guess]:
+    unit = min(last_place(cell, mark) for cell in cells[:20])
+    blocks, start, total = [], 0, 0.0
+    for row, value in enumerate(np.nan_to_num(values).tolist()):
+        slack = (unit < 1) * unit * (row - start) ** 0.5 + 1e-9 * abs(value)
+        if row - start > 1 and value and abs(value - total) <= slack:
+            blocks.append(Guess((row,), start, row))
+            start, total = row + 1, 0.0
+        else:
+            total += value
+    # Doses of 1, 2 and 3, over and over, are no subtotals.
+    totals = [values[block.rows[0]] for block in blocks]
+    return blocks if len(set(totals)) > len(totals) / 2 else []
+
+
 def _guesses(count: int, readings: Sequence[tuple[Array, str]]) -> Iterator[Guess]:
     for start, end in product(range(MOST_AT_AN_END + 1), repeat=2):
-        if count - start - end < 3:
+        if count - start - end < max(3, start + end):
             continue
         ends = (*range(start), *range(count - end, count))
         if ends:
@@ -77,14 +108,15 @@ def _guesses(count: int, readings: Sequence[tuple[Array, str]]) -> Iterator[Gues
 
 
 def _chances(guess: Guess, cells: list[str], values: Array, mark: str) -> Array:
-    """How often an ordinary row would match the sum, the mean and the sd as well, `(rows, 3)`.
+    """How often an ordinary row would match the sum, the mean and the sd as well, `(rows, 4)`.
 
-    It is NaN where the row does not match, and 1 where the column says nothing.
+    It is NaN where the row does not match, and 1 where the column says nothing. The last is for a
+    count or a quartile, which proves nothing but may stand beside those.
     """
     inner = [row - guess.start for row in guess.rows if guess.start <= row < guess.stop]
     data = np.delete(values[guess.start : guess.stop], inner)
-    data, chances = data[np.isfinite(data)], np.ones((len(guess.rows), 3))
-    if len(data) < 3:
+    data, chances = data[np.isfinite(data)], np.ones((len(guess.rows), 4))
+    if len(data) < 2:
         return chances
     mean, sd = data.mean(), data.std(ddof=1)
     # A sheet adds up the exact values, which it may show rounded.
@@ -96,7 +128,13 @@ def _chances(guess: Guess, cells: list[str], values: Array, mark: str) -> Array:
             gaps = np.abs(value - np.array([data.sum(), mean, sd, data.std()]))
             matches = np.array([gaps[0], gaps[1], gaps[2:].min()]) <= slack
             # A Cauchy with the column's centre and spread is generous to values far out.
-            density = sd / (math.pi * (sd**2 + (value - mean) ** 2)) if sd else 0.0
+            width = max(sd, unit)
+            density = width / (math.pi * (width**2 + (value - mean) ** 2))
             chance = np.maximum(2 * slack * density, np.mean(data == value))
-            chances[position] = np.where(matches, np.minimum(chance, 0.999), np.nan)
+            chances[position] = [*np.where(matches, np.minimum(chance, 0.999), np.nan), np.nan]
+    if len(guess.rows) > 1 and np.any(chances < 1):
+        others = np.append(np.quantile(data, [0, 0.25, 0.5, 0.75, 1]), len(data))
+        for position, row in enumerate(guess.rows):
+            if np.abs(values[row] - others).min() <= 0.501 * last_place(cells[row], mark):
+                chances[position, 3] = 0.999
     return chances

@@ -28,9 +28,7 @@ def recommended(analysis: Analysis) -> dict[str, Any]:
             rows=rows,
         )
     elif rows < len(analysis.design.rows):
-        note = Message(
-            "VI was not confirmed, so these are from the subsample, and wider than need be."
-        )
+        note = Message("VI was not confirmed, so these wider intervals are from the subsample.")
     return _table(title, note, analysis.design, {method: result})
 
 

@@ -78,7 +78,7 @@ def on_the_model(analysis: Analysis, check: ModelCheck) -> dict[str, Any]:
     ]
     flags = Message("Leave-one-out flags no row.")
     if rows:
-        flags = Message("Rows that leave-one-out flags, of {count}:", count=len(check.flagged))
+        flags = Message("Rows that leave-one-out flags ({count} in all):", count=len(check.flagged))
     return {
         "answer": _model_answer(check),
         "fails": check.fails,
