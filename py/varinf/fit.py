@@ -74,9 +74,11 @@ class Fit:
         log_weights = self.log_weights(count := int(np.clip(2**22 // self.q.dim, 500, 2000)))
         log_weights = np.where(np.isfinite(log_weights), log_weights, -np.inf)
         share, k = effective_draws(log_weights) / count, pareto_k(log_weights)
+        if not self.converged:
+            return Message("DO NOT RELY ON IT: it did not converge (Pareto k {k:z.1f}).", k=k)
         if share >= EVEN:
             return Message("Close to the posterior here: its weights are nearly even.")
-        if share >= 0.1 and k <= pareto_threshold(count):
+        if share >= (0.1 if k <= pareto_threshold(count) else 0.5):
             return Message(
                 "Roughly right at best: its weights are uneven (Pareto k {k:z.1f}).", k=k
             )

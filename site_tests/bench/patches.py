@@ -23,6 +23,7 @@ from varinf_site.runtime.compiler.shortcuts import SHORTCUTS
 # A group's program, and words that pick out its files or its edits to the loader.
 FILES = {
     "NumPy's star import": ("kl", ["array_api_compat"]),
+    "SciPy's documentation": ("cavi", ["_distn_infra", "_new_distributions", "_array_api.py"]),
     "scikit-learn's imports": ("mixture", ["fixes.py"]),
     "SciPy's Weibull table": ("kl", ["_morestats"]),
     "Matplotlib's documentation": ("cavi", ["artist.py"]),

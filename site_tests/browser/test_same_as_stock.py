@@ -9,9 +9,10 @@ from site_tests.support.stock.site import lay_out, programs
 PROGRAMS = programs("main") | programs("untuned") | programs("broad")
 # These read docstrings, so they never start from a snapshot.
 FROM_SOURCE = {"docstrings", "documentation"}
-PLAIN_STYLE = "import matplotlib; matplotlib.rcdefaults(); matplotlib.rc('svg', hashsalt='same')"
+PLAIN_STYLE = "import matplotlib; matplotlib.rcdefaults()"
 FIGURE_HASHES = """import hashlib, io, sys
 for number in (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums() or ():
+    pyplot.rc("svg", hashsalt="same")
     pyplot.figure(number).savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
     print("figure-hash", hashlib.sha256(svg.getvalue()).hexdigest())"""
 pytestmark = pytest.mark.xdist_group("stock")

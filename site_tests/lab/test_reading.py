@@ -171,6 +171,7 @@ def test_the_reader_has_the_last_word():
     table = f"Survey\n{CLEAN}Total,146.55,36480,,29.4\n".encode()
     assert [(row.line, row.why) for row in read(table).left_out] == [(1, "above"), (10, "summary")]
     assert read(table, keep=[10], leave_out=[3, 4]).lines == [5, 6, 7, 8, 9, 10]
+    assert read(table, leave_out=[3, 4]).lines == [5, 6, 7, 8, 9]
     assert read(table, header=3).names[:2] == ["Köln", "39.1"]
     assert read(CLEAN.replace(",", " ").encode(), separator=" ").names[-1] == "mass"
     assert np.isnan(read_column(read(table, missing=["980.0"]), "income").values[1])

@@ -204,7 +204,7 @@ def test_a_fit_repeats_prints_and_reports_progress():
     fit = advi(gamma(), progress=lambda stage, fraction: fractions.append(fraction))
     assert fit.elbo == advi(gamma()).elbo != advi(gamma(), seed=1).elbo
     assert fractions == sorted(fractions) and fractions[-1] == 1
-    assert repr(fit).startswith("Mean-field fit, converged")
+    assert repr(fit).splitlines()[1] == "Mean-field fit, converged"
     assert '<th scope="row">rate</th>' in fit._repr_html_()
 
 
@@ -222,7 +222,7 @@ COLLINEAR = np.random.default_rng(0).normal(size=(20, 2)) @ [[1, 0, 0.3], [0, 1,
         (lambda z: -bowl(z), 2, "improper"),
         (lambda z: z[:, 0] - z[:, 1] ** 2, 2, "improper"),
         (lambda z: -anp.log1p(z[:, 0] ** 2) / 2, 1, "improper"),
-        (lambda z: anp.log(z[:, 0]) - z[:, 0], 1, "Declare a constraint"),
+        (lambda z: anp.log(z[:, 0]) - z[:, 0], 1, "declare a constraint"),
     ],
 )
 def test_a_hopeless_posterior_is_marked_as_failed(fitter, log_density, dim, words):

@@ -220,7 +220,7 @@ def test_an_unreliable_sampler_confirms_nothing(fault):
     }[fault]
     comparison = compare(advi(model), chains)
     assert kinds(comparison) == {"sampler"}
-    assert "unconfirmed" in repr(comparison)
+    assert "is unknown" in repr(comparison)
 
 
 def test_a_high_pareto_k_of_nearly_constant_weights_decides_nothing():

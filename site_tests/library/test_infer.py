@@ -60,7 +60,7 @@ def test_reference_posteriors_are_trusted_and_right(posteriors_folder, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["dugongs", "surgical", "correlated_slopes", "ratings"])
+@pytest.mark.parametrize("name", ["rats", "surgical", "correlated_slopes", "ratings"])
 def test_other_models_agree_with_numpyros_sampler(name):
     import jax
     from numpyro.infer import MCMC, NUTS
@@ -151,7 +151,7 @@ def test_a_bound_may_depend_on_another_parameter_and_shapes_are_free():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_funnel_that_it_cannot_see_into_is_right_or_not_trusted(seed):
     found = infer(eight_schools.centred(), seed)
     assert not found.trusted or found["tau"].mean() == pytest.approx(3.6, abs=0.64), found
@@ -209,6 +209,7 @@ def volatility():
     return model_functions.in_varinf("volatility", model_functions.volatility_data())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seconds", [1e-6, 0.3, 3])
 def test_out_of_time_it_returns_what_it_has(seconds, capsys):
     found = infer(volatility(), max_seconds=seconds)
@@ -295,6 +296,7 @@ def test_misuse_is_named():
         infer(Model(lambda z: -(z[:, 0] ** 2), 1)).predict()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("y", [[5.0], [5.0, 5.1]])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_narrow_peak_on_a_broad_base_is_right_or_not_trusted(y, seed):

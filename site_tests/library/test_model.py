@@ -91,7 +91,7 @@ def test_plain_numpy_or_scipy_without_a_gradient_is_told_what_to_do(function):
         ({}, "dim is None"),
         ({"dim": 0}, "dim is 0"),
         ({"dim": 2, "names": ["a"]}, "2 different names"),
-        ({"dim": 2, "parameters": {"a": Real()}}, "1 free numbers"),
+        ({"dim": 2, "parameters": {"z": Real()}}, "1 free numbers"),
         ({"parameters": {"a": Positive}}, "a needs a constraint"),
     ],
 )

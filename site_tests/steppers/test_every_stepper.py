@@ -9,7 +9,7 @@ import pytest
 
 from site_tests.support.course import PROJECT
 from varinf_live import frames
-from varinf_live.plain_data import plain
+from varinf_live.service import plain
 from varinf_live.stepper import Choice, Slider
 
 FILES = sorted((PROJECT.root / "py" / "varinf_live" / "steppers").glob("[!_]*.py"))

@@ -3,7 +3,6 @@
 import contextlib
 import gzip
 import mimetypes
-import signal
 import socket
 import subprocess
 import threading
@@ -166,4 +165,4 @@ def started(command, folder, log):
         try:
             yield next(word for word in server.stdout.readline().split() if word.startswith("http"))
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()

@@ -160,5 +160,5 @@ def test_the_manuals_examples_work_as_written(python, lesson, tmp_path):
     verify_exercise(python, page.exercises[0])
     with Interpreter.native(project) as own:
         [block] = page.steppers
-        frames = own.ask(block.place, "describe", {"name": block.module}).result["frames"]
+        frames = own.ask(block.place, "describe", {"module": block.module}).result["frames"]
     assert frames[-1]["formula"].endswith("0.800")

@@ -10,6 +10,7 @@ from varinf_site.pages.notebook import notebook
 LESSONS = [p for p in readable_pages() if p.language == "en" and p.path.parent.name == "lessons"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda page: page.path.stem)
 def test_notebook_runs_and_prints_the_documented_output(lesson, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)

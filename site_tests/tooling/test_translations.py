@@ -93,6 +93,7 @@ def test_a_change_to_the_english_puts_a_translation_behind_but_it_still_reads(tr
 
 def test_a_message_that_loses_a_field_is_reported_by_line(tmp_path):
     (tmp_path / "locales").mkdir()
+    (tmp_path / "mkdocs.yml").write_text("site_name: Another")
     (tmp_path / "locales" / "zh.po").write_text('\nmsgid "Hint {number}"\nmsgstr "Hint {n}"\n')
     with pytest.raises(Problem, match=r"zh\.po:2: .*same \{fields\}"):
         read_catalogues(Project(tmp_path, PROJECT.settings))

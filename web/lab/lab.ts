@@ -76,6 +76,7 @@ class Lab {
     const change = this.change();
     this.table.clear();
     this.model.forget();
+    this.said.model.say();
     this.showSteps(false);
     const refusal = chosen instanceof File && tooLarge(chosen);
     if (refusal) return this.fail(this.said.table, refusal);

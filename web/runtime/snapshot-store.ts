@@ -18,6 +18,7 @@ export interface StoredSnapshot {
 const STUCK_MS = 5000;
 const shelf = createStore("varinf-python", "snapshots");
 let unwritten: StoredSnapshot | undefined;
+let writing: Promise<unknown> | undefined;
 
 /** Python's memory depends on the release, and on what it asked the browser when it started. */
 const circumstances = () =>
@@ -48,10 +49,13 @@ export function storeLater(kept: StoredSnapshot): void {
   unwritten = kept;
 }
 
+/** Settles once the latest snapshot is stored, even if an earlier call began the write. */
 export async function writeSnapshot(): Promise<void> {
   const kept = unwritten;
   unwritten = undefined;
-  if (kept) await quietly(() => set(SITE.pathname, { ...kept, madeIn: circumstances() }, shelf));
+  if (kept)
+    writing = quietly(() => set(SITE.pathname, { ...kept, madeIn: circumstances() }, shelf));
+  await writing;
 }
 
 export function forgetSnapshot(): void {

@@ -26,7 +26,10 @@ def missed_variance(model: Model, u: Array, z: Array, rng: np.random.Generator) 
         column = model.names.index(model.free_names[j])
         values = model.constrain(points.reshape(-1, model.dim))[:, column].reshape(masses.shape)
         for draws, places in (u[:, j], points[..., j]), (z[:, column], values):
-            if np.median([_share(draws, *walk) for walk in zip(places, masses, strict=True)]) < MATTERS:
+            if (
+                np.median([_share(draws, *walk) for walk in zip(places, masses, strict=True)])
+                < MATTERS
+            ):
                 break
         else:
             return Message(

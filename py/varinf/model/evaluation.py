@@ -55,9 +55,10 @@ class Evaluation:
 
     def _prepare(self, kind: Kind, point: Array) -> tuple[Batched, int]:
         plain = partial(_sparing, getattr(self.source, kind), kind)
-        if not self._ready:
+        if not self.source.is_checked:  # Later calls may begin at points too wild to judge by.
             value = partial(_sparing, self.source.value, "value")
             self.source.check(value, point, "The log density")
+            self.source.is_checked = True
         if program := self._records and self._program(kind, point):
             run = program.run if kind != "slope" else lambda u: program.run(u)[1:]
             self._ready[kind] = partial(_sparing, run, kind), program.batch_size

@@ -37,6 +37,7 @@ class Source(ABC):
         normalised: Whether the density is known to have all its constants, and proper priors.
         loops: Whether, without a recording, it takes the points one at a time.
         is_hierarchy: Whether an unknown sets the scale of another, so that `recentred` can help.
+        is_checked: Whether its density has passed `check`.
     """
 
     layout: Layout
@@ -45,6 +46,7 @@ class Source(ABC):
     normalised = False
     loops = False
     is_hierarchy = False
+    is_checked = False
 
     @abstractmethod
     def constrain(self, u: Array) -> Array: ...

@@ -137,6 +137,9 @@ def read(data: bytes, encoding: str = "", **more: Any) -> Sheet:
         shape.header.extend([""] * (width - len(shape.header)))
     _fill(sheet, _data(sheet, chain(sample, rows), shape), shape.header)
     _take_out_summaries(sheet, shape)
+    if asked := [index for index, line in enumerate(sheet.lines) if line in skipped]:
+        _take_out(sheet, asked, "asked")
+        _take_out_summaries(sheet, shape)
     kept = [j for j, name in enumerate(shape.header) if name or sheet.packed[j].strip("\0 ")]
     names = _distinct(shape.header)
     sheet.names, sheet.packed = [names[j] for j in kept], [sheet.packed[j] for j in kept]
@@ -193,8 +196,12 @@ def _data(sheet: Sheet, rows: Iterator[Record], shape: Outline) -> Iterator[Reco
             raise _too_many_rows()
         if line == shape.line:
             continue
-        kind = "above" if line < shape.line else "asked" if line in skipped else ""
-        kind = kind or ("data" if line in kept else shape.kind(cells, least))
+        kind = (
+            "above" if line < shape.line else "data" if line in kept else shape.kind(cells, least)
+        )
+        # A sound row that the reader leaves out stays for now, since a total still counts it.
+        if line in skipped and not (kind == "data" and least <= len(cells) <= width):
+            kind = "asked"
         if kind == "header":
             kind = "data" if has_begun else "note"
         if kind == "data" or (kind == "edge" and has_begun):
@@ -278,12 +285,14 @@ def _labelled_apart(sheet: Sheet) -> set[int]:
     return apart
 
 
-def _take_out(sheet: Sheet, found: list[int]) -> None:
+def _take_out(sheet: Sheet, found: list[int], why: str = "summary") -> None:
     if found := [index for index in found if sheet.lines[index] not in sheet.options.keep]:
-        taken = [LeftOut(sheet.lines.pop(index), "summary", []) for index in reversed(found)]
+        taken = [LeftOut(sheet.lines.pop(index), why, []) for index in reversed(found)]
         for j, column in enumerate(sheet.packed):
             cells = column.split("\0")
             for summary, index in zip(taken, reversed(found), strict=True):
                 summary.cells.append(cells.pop(index))
             sheet.packed[j] = "\0".join(cells)
         sheet.left_out += taken
+    if not sheet.lines:
+        raise Refusal(Message("The table has a header but no rows. Choose a file with data."))

@@ -28,7 +28,9 @@ def _axis(label: str, *values: Array) -> Axis:
 
 
 def _named(label: str, names: list[str]) -> Axis:
-    ticks = [(i, name[:10]) for i, name in enumerate(names)][:: -(-len(names) // MOST_TICKS)]
+    ticks = [(i, name if len(name) <= 14 else f"{name[:13]}…") for i, name in enumerate(names)][
+        :: -(-len(names) // MOST_TICKS)
+    ]
     return Axis(label, -0.6, len(names) - 0.4, ticks=ticks)
 
 

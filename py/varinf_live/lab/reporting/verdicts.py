@@ -100,6 +100,8 @@ def _answer(analysis: Analysis, check: ModelCheck) -> Message:
     if not analysis.widest.sampler_trusted:
         return Message("Whether VI is right is unknown, because the sampler failed its own checks.")
     agreeing = [method for method, each in analysis.comparisons.items() if each.trusted]
+    if not agreeing and check.fails:
+        return Message("VI does not match the sampler here.")
     if not agreeing:
         return Message("VI does not match the sampler here. Use the sampler's estimates.")
     if len(agreeing) == len(analysis.comparisons):

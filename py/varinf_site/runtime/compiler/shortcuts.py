@@ -1,6 +1,6 @@
 """Work that libraries do when imported, which their bytecode leaves out or leaves for later.
 
-Each edit must match its file exactly once. The source that readers can see is not edited.
+Each edit must match its file once, or as often as it says. The source that readers see stays.
 """
 
 from .deferral import DEFERRED
@@ -11,13 +11,24 @@ _FONTS = (
     *("serif", "serif:bold", "serif:italic", r"sans\-serif"),
 )
 
-SHORTCUTS = {
+SHORTCUTS: dict[str, dict[str, str | tuple[str, int]]] = {
     # `from numpy import *` would import NumPy's Fortran wrapper and its test tools.
     "scipy/_external/array_api_compat/numpy/__init__.py": {
         'clone_module("numpy", globals())': f"{DEFERRED}.copy_numpy(globals())",
     },
     "sklearn/externals/array_api_compat/numpy/__init__.py": {
         "from numpy import *  # noqa": f"{DEFERRED}.copy_numpy(globals())  # noqa",
+    },
+    # These write documentation, by running examples or parsing each function's docstring.
+    "scipy/stats/_new_distributions.py": {"= _combine_docs(_module[dist_name])": "= None"},
+    # Freezing a distribution would read docstrings too, and so restart the run from source.
+    "scipy/stats/_distn_infrastructure.py": {
+        "sys.flags.optimize > 1": ("True", 2),
+        "sys.flags.optimize < 2": ("False", 2),
+    },
+    "scipy/_lib/_array_api.py": {
+        "        doc = FunctionDoc(f)\n": "        return f\n",
+        "= _make_sphinx_capabilities(**capabilities)": "= None",
     },
     # SciPy imports a subpackage when it is first used as an attribute.
     "sklearn/utils/fixes.py": {
@@ -65,8 +76,9 @@ SHORTCUTS = {
 
 
 def apply(name: str, source: bytes) -> bytes:
-    for old, new in SHORTCUTS.get(name, {}).items():
-        if source.count(old.encode()) != 1:
-            raise ValueError(f"{name} is not the pinned version: {old!r} must occur exactly once")
+    for old, edit in SHORTCUTS.get(name, {}).items():
+        new, times = (edit, 1) if isinstance(edit, str) else edit
+        if (found := source.count(old.encode())) != times:
+            raise ValueError(f"{name} has changed: {old!r} occurs {found} times, not {times}")
         source = source.replace(old.encode(), new.encode())
     return source
