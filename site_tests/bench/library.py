@@ -19,7 +19,7 @@ from site_tests.support.host import Host
 FOLDER = ROOT.parent / "shared" / "posteriors"
 
 GROWTH = """
-import resource, time, numpy as np
+import re, time, numpy as np
 from varinf import Model, infer, sample, distributions as dist
 rng = np.random.default_rng(0)
 x = rng.normal(size=({rows}, 4))
@@ -30,7 +30,8 @@ def logistic(x, y):
 began = time.perf_counter()
 posterior = infer(Model.from_function(logistic, x, y), progress=False)
 seconds = time.perf_counter() - began
-print(seconds, resource.getrusage(0).ru_maxrss / 1000, int(posterior.trusted))"""
+kilobytes = re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1]
+print(seconds, int(kilobytes) / 1000, int(posterior.trusted))"""
 
 TIMED = """
 import time

@@ -68,7 +68,9 @@ def log_beta(a: Any, b: Any) -> Any:
 @_elementwise
 def softplus(x: Array) -> Array:
     """log(1 + exp x). NumPy's `logaddexp` takes several times as long."""
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+    rest = np.copysign(x, -1, out=np.empty_like(x, float))
+    np.log1p(np.exp(rest, out=rest), out=rest)
+    return np.add(rest, np.maximum(x, 0), out=rest)[()]
 
 
 defvjp(softplus, lambda ans, x: lambda g: g * anp.exp(x - ans))

@@ -32,8 +32,10 @@ def batch_size(working: int, largest: int) -> int:
     """How many points to pass at once, if one needs these bytes in all and in its largest array.
 
     Arrays that stay in the processor's cache are faster, but a product of matrices wants 8 rows.
+    Past 8 MB the allocator takes fresh pages for each array, which costs more than those rows save.
     """
-    return max(1, min(max(2**17 // max(largest, 1), 8), 2**27 // max(working, 1), 4096))
+    largest, working = max(largest, 1), max(working, 1)
+    return max(1, min(max(2**17 // largest, 8), 2**23 // largest, 2**27 // working, 4096))
 
 
 def measured_batch_size(function: Batched, point: Array) -> int:
