@@ -106,5 +106,9 @@ def test_every_file_is_in_exactly_one_pack(sizes, traces):
 def test_every_shipped_module_imports_with_all_that_it_put_off(site):
     with build_runtime(Node.set_up(PROJECT), PROJECT).interpreter() as python:
         answer = python.ask("", "run", {"code": IMPORT_EVERYTHING, "quotes": ["count"]})
-    assert answer.text == ""
+    # Pyodide has neither JAX nor PyMC, so the two adapters say what they lack.
+    assert [line.split(":")[0] for line in answer.text.splitlines()] == [
+        f"varinf.model.{name}_source ImportError(\"from_{name} needs varinf's `{name}` extra"
+        for name in ("numpyro", "pymc")
+    ]
     assert answer.result["values"][0] > 1000
