@@ -61,11 +61,17 @@ class Posterior(Mapping[str, Array]):
 
     @classmethod
     def of(
-        cls, model: Model, z: Array, trusted: bool, method: str, reasons: Any, **more: Any
+        cls,
+        model: Model,
+        z: Array,
+        trusted: bool,
+        method: str,
+        reasons: Sequence[Message],
+        evidence: Evidence | None = None,
+        diverging: Array | None = None,
     ) -> Self:
         """From constrained draws `(chain, draw, len(names))`."""
-        made = cls(trusted, method, reasons, model, model.by_name(z))
-        made.log_evidence, made._diverging = more.get("evidence"), more.get("diverging")
+        made = cls(trusted, method, reasons, model, model.by_name(z), {}, evidence, diverging)
         shapes = model.source.derived_shapes
         made._derive([name for name, shape in shapes.items() if math.prod(shape) <= SMALL])
         return made

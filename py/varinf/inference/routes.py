@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
 
@@ -207,7 +208,7 @@ class _Search:
             self.reasons.append(tail)
         return missed is None
 
-    def _posterior(self, z: Array, trusted: bool, method: str, **more: object) -> Posterior:
+    def _posterior(self, z: Array, trusted: bool, method: str, **more: Any) -> Posterior:
         if self.evaluation.unrecorded:
             slow = Message(
                 "It would be quicker if it could be recorded, but the model {why}.",

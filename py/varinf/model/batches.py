@@ -1,7 +1,8 @@
 """Working on many points at once: whether a function really does, and how many it can afford."""
 
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -54,6 +55,11 @@ def measured_batch_size(function: Batched, point: Array) -> int:
             tracemalloc.stop()
     working = (peaks[1] - peaks[0]) // 2
     return batch_size(working, working // 32)
+
+
+def stacked(rows: Iterable[Iterable[Any]]) -> list[Array]:
+    """From the results for each point in turn, to arrays that each have a row for each point."""
+    return [np.array(results) for results in zip(*rows, strict=True)]
 
 
 def in_batches(function: Batched, points: Array, size: int) -> list[Array]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from varinf.arrays import Array
-from varinf.model.batches import Batched, in_batches, measured_batch_size, nearby
+from varinf.model.batches import Batched, in_batches, measured_batch_size, nearby, stacked
 from varinf.model.source import Source
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ def at_each(function: Callable[[Any], Sequence[Any]], points: Array) -> list[Arr
     from varinf.model.recording import Recording
 
     def looped(batch: Array) -> list[Array]:
-        return [np.array(results) for results in zip(*map(function, batch), strict=True)]
+        return stacked(map(function, batch))
 
     with np.errstate(all="ignore"):
         if len(points) > 8:

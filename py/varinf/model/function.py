@@ -17,7 +17,7 @@ from varinf.errors import ModelError, ShapeError
 from varinf.gaussian import Gaussian
 from varinf.message import Message
 from varinf.model.autodiff import differentiate
-from varinf.model.batches import nearby
+from varinf.model.batches import nearby, stacked
 from varinf.model.centring import Pull
 from varinf.model.evaluation import at_each
 from varinf.model.inspection import faults, inspected, returned
@@ -153,8 +153,7 @@ class ModelFunction(Source):
         return [np.array([self.of_one_point(point) for point in u.copy()], dtype=float)]
 
     def value_and_slope(self, u: Array) -> list[Array]:
-        pairs = [differentiate(self.of_one_point, point) for point in u]
-        return [np.array(each) for each in zip(*pairs, strict=True)]
+        return stacked(differentiate(self.of_one_point, point) for point in u)
 
     def check(self, evaluate: Callable[[Array], list[Array]], point: Array, what: str) -> None:
         if what == "The log density":

@@ -7,7 +7,7 @@ import numpy as np
 
 from varinf.arrays import Array
 from varinf.errors import ModelError
-from varinf.model.batches import nearby
+from varinf.model.batches import nearby, stacked
 from varinf.model.layout import Layout, Parameter, fixed_entries
 from varinf.model.source import Source
 
@@ -17,10 +17,6 @@ try:
     from pymc.pytensorf import join_nonshared_inputs
 except ImportError as error:
     raise ImportError(f"from_pymc needs varinf's `pymc` extra: {error}.") from error
-
-
-def _stacked(rows: Any) -> list[Array]:
-    return [np.array(results) for results in zip(*rows, strict=True)]
 
 
 class PyMCModel(Source):
@@ -44,7 +40,7 @@ class PyMCModel(Source):
         self._both, self._named = pymc.compile([u], [density, slope]), pymc.compile([u], named)
 
         sizes = [start[value.name].size for value in values]
-        probes = _stacked(map(self._named, nearby(np.ones(sum(sizes)), 2)))
+        probes = stacked(map(self._named, nearby(np.ones(sum(sizes)), 2)))
         self.layout = Layout(
             Parameter(
                 rv.name,
@@ -69,10 +65,10 @@ class PyMCModel(Source):
         return self.value_and_slope(u)[:1]  # A second compilation would cost more than it saves.
 
     def value_and_slope(self, u: Array) -> list[Array]:
-        return _stacked(map(self._both, u))
+        return stacked(map(self._both, u))
 
     def constrain(self, u: Array) -> Array:
-        values = dict(zip(self.layout.blocks, _stacked(map(self._named, u)), strict=False))
+        values = dict(zip(self.layout.blocks, stacked(map(self._named, u)), strict=False))
         return self.layout.join(values, (len(u),), "A parameter")
 
     def unconstrain(self, z: Array) -> Array:
@@ -104,7 +100,7 @@ class PyMCModel(Source):
         if isinstance(z, int):
             wanted = self._model.free_RVs + wanted
             draw = pymc.compile([], wanted, random_seed=seed)
-            draws = _stacked(draw() for _ in range(z))
+            draws = stacked(draw() for _ in range(z))
         else:
             draws = self._given(z, wanted, seed)
         return {variable.name: values for variable, values in zip(wanted, draws, strict=True)}
@@ -118,4 +114,4 @@ class PyMCModel(Source):
     def _given(self, z: Array, outputs: list[Any], seed: int = 0) -> list[Array]:
         """The outputs when the unknowns have each of the values z."""
         function = pymc.compile(self._model.free_RVs, outputs, seed, on_unused_input="ignore")
-        return _stacked(function(*self.layout.split(row).values()) for row in z)
+        return stacked(function(*self.layout.split(row).values()) for row in z)
